@@ -41,7 +41,8 @@ target_link_libraries(rsbflow_core PUBLIC quadsparse
 set_source_files_properties(src/flow/cpu_kernels.c PROPERTIES COMPILE_OPTIONS
                             $<$<C_COMPILER_ID:GNU>:--param=max-unswitch-insns=300>)
 if(WITH_CUDA)
-  target_sources(rsbflow_core PRIVATE cuda/flow/kernels.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/flow/*.cu)
+  target_sources(rsbflow_core PRIVATE ${cuda_sources})
   target_include_directories(rsbflow_core PRIVATE cuda)
 endif()
 

@@ -9,7 +9,7 @@
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
-enum { QS_THREADS = 256, QS_WARP = 32, QS_MOST_FOLD_BLOCKS = 4096, QS_MOST_NESTING = 8 };
+enum { QS_THREADS = 256, QS_WARP = 32, QS_MOST_FOLD_BLOCKS = 1056, QS_MOST_NESTING = 8 };
 
 // Where the blocks of a fold leave their totals for the last one to combine.
 struct QsFoldSpace {
@@ -71,16 +71,25 @@ static __host__ __device__ inline int qs_pieces(int count, int size) {
 }
 
 __device__ __forceinline__ int qs_wrap_far(int k, int n) {
-  return (unsigned)k < (unsigned)n ? k : (k % n + n) % n;
+#pragma unroll 1
+  while ((unsigned)k >= (unsigned)n) {
+    k += k < 0 ? n : -n;
+  }
+  return k;
 }
 
-// A fold has at least one block, so that its last step runs even over nothing.
+// A fold has at least one block, so that its last step runs even over nothing. Each block ends with
+// a wait, so there are only enough to fill an H100 once, or twice for a long loop.
 static inline int qs_fold_blocks(int tiles) {
-  return tiles < 1 ? 1 : tiles < QS_MOST_FOLD_BLOCKS ? tiles : QS_MOST_FOLD_BLOCKS;
+  const int most = tiles > 4 * QS_MOST_FOLD_BLOCKS ? QS_MOST_FOLD_BLOCKS : QS_MOST_FOLD_BLOCKS / 2;
+  return tiles < 1 ? 1 : tiles < most ? tiles : most;
 }
 
-template <int Sums, int Peaks> __device__ __forceinline__ void qs_fold_warp(QsTotals &own) {
-  for (int distance = QS_WARP / 2; distance > 0; distance /= 2) {
+// Leaves the totals of the warp's first lanes with lane 0.
+template <int Sums, int Peaks, int Lanes>
+__device__ __forceinline__ void qs_fold_warp(QsTotals &own) {
+#pragma unroll
+  for (int distance = Lanes / 2; distance > 0; distance /= 2) {
     QsTotals other = own;
     for (int k = 0; k < Sums; k++) {
       other.sum[k] = __shfl_down_sync(~0U, own.sum[k], distance);
@@ -92,55 +101,84 @@ template <int Sums, int Peaks> __device__ __forceinline__ void qs_fold_warp(QsTo
   }
 }
 
+template <int Sums, int Peaks, int Places>
+__device__ __forceinline__ void qs_put_totals(double (*table)[Places], unsigned place,
+                                              const QsTotals &totals) {
+  for (int k = 0; k < Sums; k++) {
+    table[k][place] = totals.sum[k];
+  }
+  for (int k = 0; k < Peaks; k++) {
+    table[QS_TOTALS + k][place] = totals.peak[k];
+  }
+}
+
+template <int Sums, int Peaks, int Places>
+__device__ __forceinline__ QsTotals qs_get_totals(double (*table)[Places], unsigned place) {
+  QsTotals totals = qs_no_totals();
+  for (int k = 0; k < Sums; k++) {
+    totals.sum[k] = table[k][place];
+  }
+  for (int k = 0; k < Peaks; k++) {
+    totals.peak[k] = table[QS_TOTALS + k][place];
+  }
+  return totals;
+}
+
 // Leaves the block's totals with thread 0.
-template <int Sums, int Peaks> __device__ __forceinline__ void qs_fold_block(QsTotals &own) {
-  __shared__ QsTotals warps[QS_THREADS / QS_WARP];
-  qs_fold_warp<Sums, Peaks>(own);
+template <int Sums, int Peaks, int Threads>
+__device__ __forceinline__ void qs_fold_block(QsTotals &own) {
+  constexpr int WARPS = Threads / QS_WARP;
+  __shared__ double warps[2 * QS_TOTALS][WARPS];
+  qs_fold_warp<Sums, Peaks, QS_WARP>(own);
   if (threadIdx.x % QS_WARP == 0) {
-    warps[threadIdx.x / QS_WARP] = own;
+    qs_put_totals<Sums, Peaks>(warps, threadIdx.x / QS_WARP, own);
   }
   __syncthreads();
-  for (int warp = 1; threadIdx.x == 0 && warp < QS_THREADS / QS_WARP; warp++) {
-    qs_combine(&own, &warps[warp], Sums, Peaks);
+  if (threadIdx.x < QS_WARP) {
+    own = qs_get_totals<Sums, Peaks>(warps, threadIdx.x % WARPS);
+    qs_fold_warp<Sums, Peaks, WARPS>(own);
   }
+}
+
+// Counts this block as finished. The last one then sees all that the others have written. Only it
+// acquires, since that empties a multiprocessor's cache.
+__device__ __forceinline__ bool qs_arrives_last(unsigned *arrived) {
+  const unsigned others = gridDim.x - 1;
+  unsigned before;
+  asm volatile("atom.release.gpu.inc.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "l"(arrived), "r"(others)
+               : "memory");
+  if (before == others) {
+    asm volatile("fence.acq_rel.gpu;" ::: "memory");
+  }
+  return before == others;
 }
 
 // Combines all threads' totals in a fixed order; every sum on the GPU goes through here. True for
 // the one thread that ends up with them, after all blocks have finished their work.
-template <int Sums, int Peaks>
+template <int Sums, int Peaks, int Threads = QS_THREADS>
 __device__ __forceinline__ bool qs_fold_grid(QsTotals &own, QsFoldSpace *space) {
   __shared__ bool last;
-  qs_fold_block<Sums, Peaks>(own);
+  qs_fold_block<Sums, Peaks, Threads>(own);
   if (gridDim.x == 1) {
     return threadIdx.x == 0;
   }
   if (threadIdx.x == 0) {
-    for (int k = 0; k < Sums; k++) {
-      space->totals[k][blockIdx.x] = own.sum[k];
-    }
-    for (int k = 0; k < Peaks; k++) {
-      space->totals[QS_TOTALS + k][blockIdx.x] = own.peak[k];
-    }
-    __threadfence();
-    last = atomicInc(&space->arrived, gridDim.x - 1) == gridDim.x - 1;
-    __threadfence();
+    qs_put_totals<Sums, Peaks>(space->totals, blockIdx.x, own);
+    last = qs_arrives_last(&space->arrived);
   }
   __syncthreads();
   if (!last) {
     return false;
   }
   own = qs_no_totals();
-  for (unsigned block = threadIdx.x; block < gridDim.x; block += QS_THREADS) {
-    QsTotals other = qs_no_totals();
-    for (int k = 0; k < Sums; k++) {
-      other.sum[k] = __ldcg(&space->totals[k][block]);
-    }
-    for (int k = 0; k < Peaks; k++) {
-      other.peak[k] = __ldcg(&space->totals[QS_TOTALS + k][block]);
-    }
+#pragma unroll 4
+  for (unsigned block = threadIdx.x; block < gridDim.x; block += Threads) {
+    const QsTotals other = qs_get_totals<Sums, Peaks>(space->totals, block);
     qs_combine(&own, &other, Sums, Peaks);
   }
-  qs_fold_block<Sums, Peaks>(own);
+  qs_fold_block<Sums, Peaks, Threads>(own);
   return threadIdx.x == 0;
 }
 

@@ -190,6 +190,11 @@ int list_shapes(QsBackend *backend, QsLaunchShape shapes[QS_MOST_SHAPES]) {
     return 0;
   }
   int count = qs_cuda_list_smoothers(backend, shapes);
+  // Leaves whose values fill a multiprocessor's share of the cache, or half of it.
+  const int share = device.l2CacheSize / device.multiProcessorCount / (int)sizeof(double) / 1024;
+  for (int parts = 1; parts <= 2; parts++) {
+    shapes[count++] = {QS_LEAVES, max(share / parts, 1), 1, 1};
+  }
   const int fewest = device.maxThreadsPerMultiProcessor / device.maxBlocksPerMultiProcessor;
   for (int threads = QS_THREADS; threads >= QS_THREADS / 2 && threads >= fewest; threads /= 2) {
     for (int width = threads; width >= 2 * device.warpSize; width /= 2) {

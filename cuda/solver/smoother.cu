@@ -1,161 +1,143 @@
-// All the red-black sweeps of one level and direction in one kernel.
-//
-// A block relaxes a tile. Each half sweep spoils one more ring of cells at its edge, so the
-// tiles overlap by a halo of two cells a sweep and only their middles are written. A thread keeps a
-// short column's coefficients in registers; only z passes through shared memory.
-#include "backends.h"
-#include "loops.cuh"
+// The V-cycle's kernels: one for each large level and direction, and one for all the small levels.
+#include "smoother_tile.cuh"
 
 namespace {
 
-enum { SIDE = 64 };
+// The tile of a level that is too small to fill the card.
+enum { QUICK_WARPS = 8, QUICK_ROWS = 4, QUICK_THREADS = QUICK_WARPS * QS_WARP };
 
-// Down moves 24 bytes a cell, and up 26.
-template <bool Up, int STRIPS, int ROWS, int RESIDENT>
-__global__ void __launch_bounds__(SIDE *STRIPS, RESIDENT)
-    smooth(const __grid_constant__ QsLevelPair pair, int across) {
-  constexpr int HEIGHT = STRIPS * ROWS;
-  __shared__ float tile[2][HEIGHT + 2][SIDE + 2];
-  const QsLevel &level = pair.fine;
-  const int halo = 2 * level.sweeps, inner = SIDE - 2 * halo;
-  const int x = (int)threadIdx.x, y = (int)threadIdx.y * ROWS;
-  const int left = (int)blockIdx.x % across * inner - halo;
-  const int bottom = (int)blockIdx.x / across * (HEIGHT - 2 * halo) - halo;
-  const int i = qs_wrap_far(left + x, level.nx), west_i = qs_wrap(i - 1, level.nx);
-  // At the tile's edge a cell stands in for its missing neighbour.
-  const int west_x = x == 0 ? 1 : x, east_x = x == SIDE - 1 ? SIDE : x + 2;
-  const int below_y = y == 0 ? 1 : y, above_y = y + ROWS == HEIGHT ? HEIGHT : y + ROWS + 1;
-
-  float west[ROWS], east[ROWS], vertical[ROWS + 1], inverse[ROWS], rhs[ROWS], z[ROWS];
-  unsigned black = 0;
-  int j = qs_wrap_far(bottom + y - 1, level.ny);
-  vertical[0] = level.north[j * level.nx + i];
-#pragma unroll
-  for (int r = 0; r < ROWS; r++) {
-    j = j + 1 == level.ny ? 0 : j + 1;
-    const int at = j * level.nx + i;
-    west[r] = level.east[j * level.nx + west_i];
-    east[r] = level.east[at];
-    vertical[r + 1] = level.north[at];
-    inverse[r] = level.ground[at];
-    rhs[r] = level.rhs[at];
-    z[r] = Up ? corrected(&pair, i, j) : 0;
-    black |= ((i + j) & 1U) << r;
+// On the finest level, down moves 13 bytes a cell in even patches and up 17; elsewhere 12 more.
+template <bool Up, bool Odd, int WARPS, int ROWS, int RESIDENT>
+__global__ void __launch_bounds__(WARPS *QS_WARP, RESIDENT)
+    smooth(const __grid_constant__ QsLevelPair pair, const __grid_constant__ TileLayout layout,
+           QsFoldSpace *space) {
+  using Mine = Tile<Up, Odd, WARPS, ROWS>;
+  __shared__ QsColumnPages<WARPS> pages;
+  QsTotals totals = qs_no_totals();
+  for (int k = (int)blockIdx.x; k < layout.tiles(); k += (int)gridDim.x) {
+    // The top row of tiles is never even, and so must not come last.
+    const int tile = qs_wrap(k - layout.x.count, layout.tiles());
+    totals.sum[0] += (double)Mine(pair, layout, tile % layout.x.count, tile / layout.x.count)
+                         .template smooth<(RESIDENT > 1)>(pages);
   }
-#pragma unroll
-  for (int r = 0; r < ROWS; r++) {
-    inverse[r] = inverse_diagonal({west[r], east[r], vertical[r], vertical[r + 1], inverse[r]});
-    if (!Up && !((black >> r) & 1)) { // from zero, the first half sweep needs no neighbours
-      z[r] = inverse[r] * rhs[r];
-    }
-  }
-
-  const auto publish = [&](int page) {
-#pragma unroll
-    for (int r = 0; r < ROWS; r++) {
-      tile[page][y + r + 1][x + 1] = z[r];
-    }
-    __syncthreads();
-  };
-  const auto around = [&](int page, int r, float below) {
-    return QsAround{tile[page][y + r + 1][west_x], tile[page][y + r + 1][east_x], below,
-                    r + 1 < ROWS ? z[r + 1] : tile[page][above_y][x + 1]};
-  };
-
-  for (int half = Up ? 0 : 1; half < 2 * level.sweeps; half++) {
-    const int page = half & 1;
-    const unsigned active = (page == 0) == Up ? black : ~black;
-    publish(page);
-    float below = tile[page][below_y][x + 1];
-#pragma unroll
-    for (int r = 0; r < ROWS; r++) {
-      const float next = relaxed({west[r], east[r], vertical[r], vertical[r + 1], 0}, inverse[r],
-                                 rhs[r], around(page, r, below));
-      below = z[r];
-      z[r] = (active >> r) & 1 ? next : z[r];
-    }
-  }
-
-  if (!Up) {
-    publish(0);
-  }
-  if (x < halo || x >= SIDE - halo || left + x >= level.nx) {
-    return;
-  }
-#pragma unroll
-  for (int r = 0; r < ROWS; r++) {
-    if (y + r < halo || y + r >= HEIGHT - halo || bottom + y + r >= level.ny) {
-      continue;
-    }
-    const int at = (bottom + y + r) * level.nx + i;
-    if (Up) {
-      level.result[at] = z[r];
-    } else {
-      const QsLinks links = {west[r], east[r], vertical[r], vertical[r + 1],
-                             __ldg(&level.ground[at])};
-      const float below = r > 0 ? z[r - 1] : tile[0][below_y][x + 1];
-      level.result[at] = link_residual(links, rhs[r], z[r], around(0, r, below));
-      level.smoothed[at] = z[r];
-    }
+  if (Up && pair.fine.cg && qs_fold_grid<1, 0, WARPS * QS_WARP>(totals, space)) {
+    end_cycle(&pair.fine, totals.sum[0]);
   }
 }
 
 struct Variant {
-  int strips, rows;
-  void (*kernel[2])(QsLevelPair, int);
+  int warps, rows;
+  void (*kernels[4])(QsLevelPair, TileLayout, QsFoldSpace *); // at 2 Up + Odd
 };
 
-template <int STRIPS, int ROWS, int RESIDENT> Variant variant() {
-  return {
-      STRIPS, ROWS, {smooth<false, STRIPS, ROWS, RESIDENT>, smooth<true, STRIPS, ROWS, RESIDENT>}};
+template <int WARPS, int ROWS, int RESIDENT> Variant variant() {
+  return {WARPS,
+          ROWS,
+          {smooth<false, false, WARPS, ROWS, RESIDENT>, smooth<false, true, WARPS, ROWS, RESIDENT>,
+           smooth<true, false, WARPS, ROWS, RESIDENT>, smooth<true, true, WARPS, ROWS, RESIDENT>}};
 }
 
-// Many sweeps need a tall tile, and a small level many threads. The second is for large levels.
-const Variant variants[] = {variant<16, 4, 1>(), variant<8, 6, 2>(), variant<8, 8, 1>(),
-                            variant<8, 4, 2>(),  variant<4, 8, 3>(), variant<4, 12, 2>(),
-                            variant<4, 6, 4>()};
+// Many sweeps need a tall tile. On a large level, one block's loads overlap another's sweeps.
+enum { QUICK, TALL, LARGE };
+const Variant variants[] = {variant<QUICK_WARPS, QUICK_ROWS, 1>(), variant<16, 4, 1>(),
+                            variant<8, 8, 2>(), variant<4, 8, 4>()};
+
+// The finest level's way up sums, so its shape is fixed.
+const Variant &choose_variant(const QsBackend *backend, const char *name, bool sums,
+                              const QsLevel &level) {
+  if (!qs_is_large(level.nx, level.ny)) {
+    return variants[level.sweeps <= 4 && qs_wants_low_tiles(level.nx, level.ny) ? QUICK : TALL];
+  }
+  return sums ? variants[LARGE] : qs_tuned_variant(backend, name, variants, LARGE);
+}
 
 void launch_smoother(QsBackend *backend, bool up, const QsLevelPair &pair) {
-  static_assert(SIDE > 4 * QS_MOST_SWEEPS, "the halo leaves no middle");
+  static_assert(QS_TILE_WIDTH > 4 * QS_MOST_SWEEPS, "the halo leaves no middle");
   const QsLevel &level = pair.fine;
   const char *name = up ? "smooth_up" : "smooth_down";
-  const bool large = qs_is_large(level.nx, level.ny) && level.sweeps <= 4;
-  const QsLaunchShape *shape = large && level.sweeps <= 2 ? qs_given_shape(backend, name) : nullptr;
-  const Variant *chosen = &variants[large];
-  for (const Variant &other : variants) {
-    if (shape && shape->width == SIDE && shape->strips == other.strips &&
-        shape->rows == other.rows) {
-      chosen = &other;
+  const bool sums = up && level.cg;
+  const Variant &chosen = choose_variant(backend, name, sums, level);
+  const TileLayout layout(level, chosen.warps * chosen.rows);
+  qs_launch(backend, name, chosen.kernels[2 * up + is_odd(level)],
+            sums ? qs_fold_blocks(layout.tiles()) : layout.tiles(), chosen.warps * QS_WARP, pair,
+            layout, backend->cuda->fold);
+}
+
+using QuickPages = QsColumnPages<QUICK_WARPS>;
+
+template <bool Up> __device__ void smooth_whole_level(const QsLevelPair &pair, QuickPages &pages) {
+  const TileLayout layout(pair.fine, QUICK_WARPS * QUICK_ROWS);
+  if (is_odd(pair.fine)) {
+    Tile<Up, true, QUICK_WARPS, QUICK_ROWS>(pair, layout, 0, 0).template smooth<false>(pages);
+  } else {
+    Tile<Up, false, QUICK_WARPS, QUICK_ROWS>(pair, layout, 0, 0).template smooth<false>(pages);
+  }
+  __syncthreads();
+}
+
+__device__ void restrict_whole_level(const QsLevelPair &pair) {
+  const int nx = pair.coarse.nx;
+  for (int at = (int)threadIdx.x; at < nx * pair.coarse.ny; at += QUICK_THREADS) {
+    restrict_residual(&pair, at % nx, at / nx, true);
+  }
+  __syncthreads();
+}
+
+// A few threads share each cell's sum.
+__device__ void solve_coarsest(const QsCoarsest &coarsest) {
+  enum { SHARES = 8 };
+  const QsLevel &level = coarsest.level;
+  const int cells = level.nx * level.ny, share = (int)threadIdx.x % SHARES;
+  for (int first = 0; first < cells; first += QUICK_THREADS / SHARES) {
+    const int at = min(first + (int)threadIdx.x / SHARES, cells - 1);
+    QsTotals totals = {{coarsest_sum(&coarsest, at % level.nx, at / level.nx, share, SHARES)}};
+    qs_fold_warp<1, 0, SHARES>(totals);
+    if (share == 0) {
+      level.result[at] = (float)totals.sum[0];
     }
   }
-  const int across = qs_pieces(level.nx, SIDE - 4 * level.sweeps);
-  const int high = qs_pieces(level.ny, chosen->strips * chosen->rows - 4 * level.sweeps);
-  qs_launch(backend, name, chosen->kernel[up], across * high, dim3(SIDE, chosen->strips), pair,
-            across);
+  __syncthreads();
+}
+
+__global__ void __launch_bounds__(QUICK_THREADS)
+    solve_last(const __grid_constant__ QsLastLevels last) {
+  __shared__ QuickPages pages;
+  for (int l = 0; l < last.count; l++) {
+    const QsLevelPair &pair = last.pairs[l];
+    smooth_whole_level<false>(pair, pages);
+    if (!(pair.fine.halved && pair.fine.unbroken)) {
+      restrict_whole_level(pair);
+    }
+  }
+  solve_coarsest(last.coarsest);
+  for (int l = last.count - 1; l >= 0; l--) {
+    smooth_whole_level<true>(last.pairs[l], pages);
+  }
 }
 
 } // namespace
 
-void qs_cuda_smooth_down(QsBackend *backend, const QsLevel *level) {
-  launch_smoother(backend, false, {*level, {}});
+void qs_cuda_smooth_down(QsBackend *backend, const QsLevelPair *pair) {
+  launch_smoother(backend, false, *pair);
+  if (!pair->fine.halved) {
+    qs_cuda_kernels.restrict_residual(backend, pair, grid_of(&pair->coarse));
+  } else if (!pair->fine.unbroken) {
+    qs_cuda_kernels.restrict_ragged(backend, pair, grid_of(&pair->coarse));
+  }
 }
 
 void qs_cuda_smooth_up(QsBackend *backend, const QsLevelPair *pair) {
   launch_smoother(backend, true, *pair);
 }
 
-// Those whose registers and shared memory leave room for a block.
+bool qs_cuda_is_small(const QsLevel *level) {
+  return TileLayout(*level, QUICK_WARPS * QUICK_ROWS).tiles() == 1;
+}
+
+void qs_cuda_solve_last(QsBackend *backend, const QsLastLevels *last) {
+  qs_launch(backend, "solve_last", solve_last, 1, QUICK_THREADS, *last);
+}
+
 int qs_cuda_list_smoothers(QsBackend *backend, QsLaunchShape *shapes) {
-  int count = 0;
-  for (const Variant &variant : variants) {
-    int resident = 0;
-    qs_cuda_ok(backend,
-               cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, variant.kernel[0],
-                                                             SIDE * variant.strips, 0),
-               "an occupancy query");
-    if (resident > 0) {
-      shapes[count++] = {"smooth", SIDE, variant.strips, variant.rows};
-    }
-  }
-  return count;
+  return qs_list_variants(backend, "smooth", variants, shapes);
 }

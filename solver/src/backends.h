@@ -2,8 +2,8 @@
 #ifndef QUADSPARSE_BACKENDS_H
 #define QUADSPARSE_BACKENDS_H
 
+#include "kernels/cg_fused.h"
 #include "kernels/coarsest.h"
-#include "kernels/formulas.h"
 #include "quadsparse/baseline.h"
 
 #ifdef __cplusplus
@@ -14,10 +14,12 @@ extern "C" {
   GRID_FOLD(read_links, QsLinkSource, 0, 4)                                                        \
   GRID(mark_block_cores, QsLevelPair)                                                              \
   GRID(join_groups, QsLevelPair)                                                                   \
+  GRID(mark_even_patch, QsLevel)                                                                   \
   GRID(coarsen_links, QsLevelPair)                                                                 \
   TEAM(invert_coarsest, QsCoarsest)                                                                \
   GRID(restrict_residual, QsLevelPair)                                                             \
-  GRID(solve_coarsest, QsCoarsest)
+  GRID(restrict_ragged, QsLevelPair)                                                               \
+  FOLD(fused_advance, QsCgVectors, 2, 1)
 
 /* The kernels of each scalar type, and those of the real types only. */
 #define QS_APPLY(SHAPE, ...) SHAPE(__VA_ARGS__)
@@ -31,8 +33,7 @@ extern "C" {
 
 #define QS_REAL_KERNELS(EACH, FOLD, GRID, GRID_FOLD, TEAM)                                         \
   QS_APPLY(EACH, TYPED(invert_diagonal), QsRowValues)                                              \
-  QS_APPLY(FOLD, TYPED(cg_first_residual), QsCgVectors, 1, 1)                                      \
-  QS_APPLY(FOLD, TYPED(cg_begin), QsCgVectors, 2, 1)                                               \
+  QS_APPLY(FOLD, TYPED(cg_first_residual), QsCgVectors, 2, 1)                                      \
   QS_APPLY(FOLD, TYPED(cg_align), QsCgVectors, 1, 0)                                               \
   QS_APPLY(EACH, TYPED(cg_turn), QsCgVectors)                                                      \
   QS_APPLY(FOLD, TYPED(cg_curvature), QsCgVectors, 1, 0)                                           \
@@ -67,10 +68,18 @@ typedef struct {
 typedef struct QsKernels {
   QS_DECLARE_KERNELS(QS_SOLVER_KERNELS)
   const QsTypedKernels *const *typed; /* by QsType */
-  /* From zero, red first: leaves the iterate in `smoothed` and its residual in `result`. */
-  void (*smooth_down)(QsBackend *backend, const QsLevel *level);
+  /* The products of cg_fused.h. */
+  void (*fused_residual)(QsBackend *backend, const QsCgProduct *product);
+  void (*fused_direction)(QsBackend *backend, const QsCgProduct *product);
+  /* From zero, red first: leaves the iterate in `smoothed`, in an order of the back end's own, and
+   * its residual in the coarse level's `rhs`. */
+  void (*smooth_down)(QsBackend *backend, const QsLevelPair *pair);
   /* From `smoothed` plus the coarse correction, black first: leaves the iterate in `result`. */
   void (*smooth_up)(QsBackend *backend, const QsLevelPair *pair);
+  /* Cycles over the coarsest level and any just before it that are small, in one launch. Only the
+   * GPU has small levels. */
+  void (*solve_last)(QsBackend *backend, const QsLastLevels *last);
+  bool (*is_small)(const QsLevel *level);
   /* cuSPARSE; NULL on the CPU. */
   QsVendorMatrix *(*vendor_create)(QsPool *pool, const QsVendorArrays *arrays);
   void (*vendor_run)(QsBackend *backend, QsVendorMatrix *matrix);
@@ -80,13 +89,20 @@ typedef struct QsKernels {
 extern const QsKernels qs_cpu_kernels;
 extern const QsTypedKernels *const qs_cpu_typed_kernels[];
 void qs_cpu_open(QsBackend *backend);
-void qs_cpu_smooth_down(QsBackend *backend, const QsLevel *level);
+void qs_cpu_fused_residual(QsBackend *backend, const QsCgProduct *product);
+void qs_cpu_fused_direction(QsBackend *backend, const QsCgProduct *product);
+void qs_cpu_smooth_down(QsBackend *backend, const QsLevelPair *pair);
+void qs_cpu_solve_last(QsBackend *backend, const QsLastLevels *last);
 void qs_cpu_smooth_up(QsBackend *backend, const QsLevelPair *pair);
 
 extern const QsKernels qs_cuda_kernels;
 extern const QsTypedKernels *const qs_cuda_typed_kernels[];
 void qs_cuda_open(QsBackend *backend);
-void qs_cuda_smooth_down(QsBackend *backend, const QsLevel *level);
+void qs_cuda_fused_residual(QsBackend *backend, const QsCgProduct *product);
+void qs_cuda_fused_direction(QsBackend *backend, const QsCgProduct *product);
+void qs_cuda_smooth_down(QsBackend *backend, const QsLevelPair *pair);
+bool qs_cuda_is_small(const QsLevel *level);
+void qs_cuda_solve_last(QsBackend *backend, const QsLastLevels *last);
 void qs_cuda_smooth_up(QsBackend *backend, const QsLevelPair *pair);
 int qs_cuda_list_smoothers(QsBackend *backend, QsLaunchShape *shapes);
 QsVendorMatrix *qs_cusparse_create(QsPool *pool, const QsVendorArrays *arrays);

@@ -13,6 +13,7 @@ struct QsCg {
   QsBaseline *baseline;
   QsBuffer staged[2];
   QsGraph *loop;
+  bool fused; /* see kernels/cg_fused.h */
 };
 
 static void find_step_length(const QsCg *cg) {
@@ -30,21 +31,56 @@ static void find_step_length(const QsCg *cg) {
   }
 }
 
+/* Jacobi's z is formed where it is used. */
+static void precondition(const QsCg *cg) {
+  const QsCgVectors *v = &cg->vectors;
+  if (cg->multigrid) {
+    qs_multigrid_cycle(cg->multigrid);
+    return;
+  }
+  if (cg->cholesky.factor) {
+    qs_cholesky_solve(&cg->cholesky, v->r, v->z);
+  }
+  cg->kernels->cg_align(cg->pool.backend, v, v->rows);
+}
+
 static void iterate(void *context) {
   QsCg *cg = context;
   QsBackend *backend = cg->pool.backend;
   const QsRealKernels *kernels = cg->kernels;
   const QsCgVectors *v = &cg->vectors;
 
-  if (cg->multigrid) { /* z = inverse(M) r; Jacobi's z is formed where it is used */
-    qs_multigrid_cycle(cg->multigrid);
-  } else if (cg->cholesky.factor) {
-    qs_cholesky_solve(&cg->cholesky, v->r, v->z);
-  }
-  kernels->cg_align(backend, v, v->rows);   /* beta = r . z / (r . z before) */
+  precondition(cg);                         /* z = inverse(M) r, beta = r . z / (r . z before) */
   kernels->cg_turn(backend, v, v->rows);    /* d = z + beta d */
   find_step_length(cg);                     /* q = A d, alpha = r . z / d . q */
   kernels->cg_advance(backend, v, v->rows); /* x += alpha d, r -= alpha q; go on? */
+}
+
+/* The same iteration, with the turn inside the product. */
+static void iterate_fused(void *context) {
+  QsCg *cg = context;
+  QsBackend *backend = cg->pool.backend;
+  const QsCgVectors *v = &cg->vectors;
+  precondition(cg);
+  backend->kernels->fused_direction(backend, &(QsCgProduct){cg->matrix->plans[0].device, *v});
+  backend->kernels->fused_advance(backend, v, v->rows);
+}
+
+/* r = b - A x */
+static void find_first_residual(const QsCg *cg) {
+  QsBackend *backend = cg->pool.backend;
+  const QsCgVectors *v = &cg->vectors;
+  if (cg->fused) {
+    backend->kernels->fused_residual(backend, &(QsCgProduct){cg->matrix->plans[0].device, *v});
+    return;
+  }
+  if (cg->baseline) {
+    backend->ops->copy(backend, v->d, v->x, (size_t)v->rows * qs_type_size(cg->matrix->shape.type));
+    qs_baseline_run(cg->baseline);
+  } else {
+    qs_matrix_multiply(cg->matrix, v->x, v->q);
+  }
+  cg->kernels->cg_first_residual(backend, v, v->rows);
 }
 
 static void solve(QsCg *cg, const void *b, void *x) {
@@ -55,15 +91,9 @@ static void solve(QsCg *cg, const void *b, void *x) {
   }
   v->b = b;
   v->x = x;
-  if (cg->baseline) {
-    backend->ops->copy(backend, v->d, x, (size_t)v->rows * qs_type_size(cg->matrix->shape.type));
-    qs_baseline_run(cg->baseline);
-  } else {
-    qs_matrix_multiply(cg->matrix, x, v->q);
-  }
-  cg->kernels->cg_first_residual(backend, v, v->rows);
-  cg->kernels->cg_begin(backend, v, v->rows);
-  backend->ops->repeat(backend, iterate, cg, &v->state->running, &cg->loop);
+  find_first_residual(cg);
+  backend->ops->repeat(backend, cg->fused ? iterate_fused : iterate, cg, &v->state->running,
+                       &cg->loop);
 }
 
 void qs_cg_solve(QsCg *cg, const void *b, void *x) {
@@ -116,9 +146,9 @@ static void create_preconditioner(QsCg *cg, const QsCgOptions *options) {
     }
     cg->multigrid = qs_pool_host(&cg->pool, 1, sizeof *cg->multigrid);
     if (cg->multigrid) {
-      qs_multigrid_create(cg->multigrid, &cg->pool, lattice, v->q); /* q is idle until d is found */
-      v->cycle_rhs = cg->multigrid->levels[0].rhs;
+      qs_multigrid_create(cg->multigrid, &cg->pool, lattice, v);
       v->cycle_result = cg->multigrid->levels[0].result;
+      cg->fused = !options->cusparse && !cg->matrix->plans[0].device.indexed;
     }
   }
 }
@@ -141,9 +171,11 @@ QsCg *qs_cg_create(const QsMatrix *matrix, const QsCgOptions *options) {
   QsCgVectors *v = &cg->vectors;
   *v = (QsCgVectors){.rows = rows, .singular = options->singular, .weights = options->weights};
   v->state = qs_pool_device(&cg->pool, 1, sizeof *v->state);
-  v->z = v->r = new_vector(cg);
-  v->d = options->work_vector ? options->work_vector : new_vector(cg);
-  v->q = new_vector(cg);
+  void **work[] = {&v->r, &v->d, &v->q};
+  for (int k = 0; k < 3; k++) {
+    *work[k] = options->work_vectors[k] ? options->work_vectors[k] : new_vector(cg);
+  }
+  v->z = v->r;
   create_preconditioner(cg, options);
   if (options->cusparse) {
     cg->baseline = qs_baseline_create(matrix, QS_CUSPARSE_CSR_2, v->d, v->q);

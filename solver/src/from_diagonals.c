@@ -1,6 +1,8 @@
 /* Builds the quad-tree over whole diagonals, without ever listing their entries. */
 #include "matrix_parts.h"
 
+#include <string.h>
+
 enum { ALIGNMENT = 32 };
 
 /* How many of a stretch's entries come before `limit` on an axis where it starts at `start`. */
@@ -60,6 +62,10 @@ QsMatrix *qs_matrix_from_diagonals(QsBackend *backend, QsShape shape, int count,
                                    const QsDiagonal *diagonals) {
   if (shape.type != QS_DOUBLE || shape.hermitian || shape.triangle != QS_NO_TRIANGLE) {
     qs_fail(backend, QS_BAD_INPUT, "a matrix from diagonals is general or symmetric, in doubles");
+  }
+  for (int k = 0; shape.leaf_entries == 0 && k < backend->shape_count; k++) {
+    const QsLaunchShape *tuned = &backend->shapes[k];
+    shape.leaf_entries = strcmp(tuned->kernel, QS_LEAVES) == 0 ? 1024 * tuned->width : 0;
   }
   QsMatrix *matrix = qs_matrix_begin(backend, shape);
   if (!matrix) {

@@ -8,14 +8,13 @@ void qs_multigrid_cycle(const QsMultigrid *multigrid) {
   QsBackend *backend = multigrid->backend;
   const QsKernels *kernels = backend->kernels;
   const QsLevel *levels = multigrid->levels;
-  const int last = multigrid->count - 1;
+  const int last = multigrid->count - 1 - multigrid->last.count;
   for (int l = 0; l < last; l++) {
-    const QsLevelPair pair = {levels[l], levels[l + 1]};
     enter_level(backend, l);
-    kernels->smooth_down(backend, &pair.fine);
-    kernels->restrict_residual(backend, &pair, grid_of(&pair.coarse));
+    kernels->smooth_down(backend, &(QsLevelPair){levels[l], levels[l + 1]});
   }
-  kernels->solve_coarsest(backend, &multigrid->coarsest, grid_of(&levels[last]));
+  enter_level(backend, last);
+  kernels->solve_last(backend, &multigrid->last);
   for (int l = last - 1; l >= 0; l--) {
     enter_level(backend, l);
     kernels->smooth_up(backend, &(QsLevelPair){levels[l], levels[l + 1]});
@@ -30,12 +29,17 @@ void qs_multigrid_refresh(const QsMultigrid *multigrid, const QsPlan *plan) {
   for (int l = 0; l + 1 < multigrid->count; l++) {
     const QsLevelPair pair = {levels[l], levels[l + 1]};
     enter_level(backend, l);
-    kernels->mark_block_cores(backend, &pair, grid_of(&pair.coarse));
-    kernels->join_groups(backend, &pair, grid_of(&pair.fine));
+    if (!pair.fine.unbroken) {
+      kernels->mark_block_cores(backend, &pair, grid_of(&pair.coarse));
+      kernels->join_groups(backend, &pair, grid_of(&pair.fine));
+    }
+    if (pair.fine.even) {
+      kernels->mark_even_patch(backend, &pair.fine, patches_of(&pair.fine));
+    }
     kernels->coarsen_links(backend, &pair, grid_of(&pair.coarse));
   }
   enter_level(backend, 0);
-  kernels->invert_coarsest(backend, &multigrid->coarsest);
+  kernels->invert_coarsest(backend, &multigrid->last.coarsest);
 }
 
 /* One axis of the coarsest level so far, on the host. Widths are in units of the smallest. */
@@ -65,15 +69,18 @@ static QsLevelAxis upload_axis(QsPool *pool, const Spacing *spacing, const QsLat
   const size_t cells = (size_t)spacing->cells;
   return (QsLevelAxis){.width = qs_pool_upload(pool, spacing->width, cells, sizeof(float)),
                        .start = qs_pool_upload(pool, spacing->start, cells + 1, sizeof(int)),
-                       .grounded = {axis->grounded[0], axis->grounded[1]}};
+                       .grounded = {axis->grounded[0], axis->grounded[1]},
+                       .periodic = axis->periodic};
 }
 
 /* Extra sweeps are cheap on small levels, and make up for the crude transfers. A small lattice
  * of layers gets them on all levels, since its values may jump from each cell to the next. */
 static int sweeps_for(const QsLattice *lattice, size_t cells) {
   const double share = (double)cells / lattice->axis[0].cells / lattice->axis[1].cells;
-  const int fewest = lattice->layered && cells < 40000 ? (cells < 10000 ? QS_MOST_SWEEPS : 4) : 2;
-  const int usual = share > 0.1 ? 2 : share > 0.02 ? 4 : QS_MOST_SWEEPS;
+  const int fewest = lattice->layered && cells < 40000 ? (cells < 10000 ? QS_MOST_SWEEPS : 4) : 3;
+  const int usual = share > 0.1 || lattice->unbroken    ? 3
+                    : share > 0.02 || !lattice->layered ? 4
+                                                        : QS_MOST_SWEEPS;
   return usual > fewest ? usual : fewest;
 }
 
@@ -81,15 +88,16 @@ static QsLevel create_level(QsPool *pool, const QsLattice *lattice, const Spacin
                             float *lent) {
   QsLevel level = {.nx = spacing[0].cells,
                    .ny = spacing[1].cells,
+                   .unbroken = lattice->unbroken,
                    .x = upload_axis(pool, &spacing[0], &lattice->axis[0]),
                    .y = upload_axis(pool, &spacing[1], &lattice->axis[1])};
   const size_t cells = (size_t)level.nx * (size_t)level.ny;
-  float **arrays[] = {&level.east, &level.north, &level.ground, &level.rhs};
+  float **arrays[] = {&level.east, &level.north, &level.ground, &level.result};
   for (size_t k = 0; k < sizeof arrays / sizeof *arrays; k++) {
     *arrays[k] = qs_pool_device(pool, cells, sizeof(float));
   }
-  level.result = lent ? lent : qs_pool_device(pool, 2 * cells, sizeof(float));
-  level.smoothed = level.result ? level.result + cells : NULL;
+  level.smoothed = lent ? lent : qs_pool_device(pool, 2 * cells, sizeof(float));
+  level.rhs = level.smoothed ? level.smoothed + cells : NULL;
   level.seam = qs_pool_device(pool, 2 * (size_t)level.nx, sizeof(float));
   level.group = qs_pool_device(pool, cells, 1);
   level.ragged = lent ? NULL : qs_pool_device(pool, cells, 1);
@@ -122,34 +130,71 @@ static bool finest_spacing(QsPool *scratch, const QsLattice *lattice, Spacing sp
   return scratch->backend->status == QS_OK;
 }
 
+static bool is_halved(const Spacing *spacing, int fine_cells) {
+  bool halved = true;
+  for (int k = 0; k < fine_cells; k++) {
+    halved = halved && spacing->block[k] == k / 2;
+  }
+  return halved;
+}
+
+/* Ties a level to the blocks that the spacing has just made of it. */
+static void adopt_blocks(QsPool *pool, QsLevel *level, const Spacing spacing[2]) {
+  enum { FEWEST_PATCHES = 8 };
+  const QsGrid patches = patches_of(level);
+  level->x.block = qs_pool_upload(pool, spacing[0].block, (size_t)level->nx, sizeof(int));
+  level->y.block = qs_pool_upload(pool, spacing[1].block, (size_t)level->ny, sizeof(int));
+  level->halved = is_halved(&spacing[0], level->nx) && is_halved(&spacing[1], level->ny);
+  if (level->halved && patches.nx >= FEWEST_PATCHES && patches.ny >= FEWEST_PATCHES) {
+    level->even = qs_pool_device(pool, (size_t)patches.nx * (size_t)patches.ny, 1);
+  }
+}
+
+/* The finest level is never one of them. */
+static void gather_last_levels(QsMultigrid *multigrid, QsPool *pool) {
+  const QsKernels *kernels = pool->backend->kernels;
+  const QsLevel *coarsest = &multigrid->levels[multigrid->count - 1], *first = coarsest;
+  while (kernels->is_small && first - 1 > multigrid->levels &&
+         coarsest - first < QS_MOST_LAST_LEVELS && kernels->is_small(first - 1)) {
+    first--;
+  }
+  QsLastLevels *last = &multigrid->last;
+  for (; first < coarsest; first++) {
+    last->pairs[last->count++] = (QsLevelPair){first[0], first[1]};
+  }
+  const size_t cells = (size_t)coarsest->nx * (size_t)coarsest->ny;
+  last->coarsest =
+      (QsCoarsest){*coarsest,
+                   qs_pool_device(pool, cells * (size_t)inverse_pitch((int)cells), sizeof(double)),
+                   qs_pool_device(pool, cells * cells, sizeof(double)),
+                   qs_pool_device(pool, cells, sizeof(double)),
+                   qs_pool_device(pool, cells, sizeof(int)),
+                   qs_pool_device(pool, cells, sizeof(int))};
+}
+
 void qs_multigrid_create(QsMultigrid *multigrid, QsPool *pool, const QsLattice *lattice,
-                         float *lent) {
+                         const QsCgVectors *vectors) {
   QsPool scratch = {.backend = pool->backend};
   Spacing spacing[2];
   multigrid->backend = pool->backend;
   if (finest_spacing(&scratch, lattice, spacing)) {
+    const int most_cells = lattice->layered ? 256 : 64;
     QsLevel *level = multigrid->levels;
-    *level = create_level(pool, lattice, spacing, lent);
-    float limit = 4.02F;
-    while (level->nx * level->ny > (lattice->layered ? 256 : 64)) {
+    *level = create_level(pool, lattice, spacing, vectors->q);
+    level->residual = vectors->r;
+    level->cg = vectors->state;
+    /* A lattice that is small already gets blocks of one cell, and so is solved directly. */
+    float limit = level->nx * level->ny > most_cells ? 4.02F : 0;
+    for (; level == multigrid->levels || level->nx * level->ny > most_cells; limit *= 2) {
       pair_cells(&spacing[0], limit);
       pair_cells(&spacing[1], limit);
-      limit *= 2;
-      if (spacing[0].cells < level->nx || spacing[1].cells < level->ny) {
-        level->x.block = qs_pool_upload(pool, spacing[0].block, (size_t)level->nx, sizeof(int));
-        level->y.block = qs_pool_upload(pool, spacing[1].block, (size_t)level->ny, sizeof(int));
+      if (limit == 0 || spacing[0].cells < level->nx || spacing[1].cells < level->ny) {
+        adopt_blocks(pool, level, spacing);
         *++level = create_level(pool, lattice, spacing, NULL);
       }
     }
     multigrid->count = (int)(level - multigrid->levels) + 1;
-    const size_t cells = (size_t)level->nx * (size_t)level->ny;
-    multigrid->coarsest = (QsCoarsest){
-        *level,
-        qs_pool_device(pool, cells * (size_t)inverse_pitch((int)cells), sizeof(double)),
-        qs_pool_device(pool, cells * cells, sizeof(double)),
-        qs_pool_device(pool, cells, sizeof(double)),
-        qs_pool_device(pool, cells, sizeof(int)),
-        qs_pool_device(pool, cells, sizeof(int))};
+    gather_last_levels(multigrid, pool);
   }
   qs_pool_free(&scratch);
 }

@@ -10,16 +10,16 @@ typedef struct {
   QsBackend *backend;
   int count;
   QsLevel levels[QS_MOST_LEVELS];
-  QsCoarsest coarsest;
+  QsLastLevels last;
 } QsMultigrid;
 
-/* Lays out the levels, with memory from the pool. Failures are recorded in its back end.
- * Cycles and refreshes work in `lent`, two floats a cell, where the finest `result` lies too. */
+/* Lays out the levels, with memory from the pool. Failures are recorded in its back end. Cycles
+ * read CG's r and state, and work in its q. */
 void qs_multigrid_create(QsMultigrid *multigrid, QsPool *pool, const QsLattice *lattice,
-                         float *lent);
+                         const QsCgVectors *vectors);
 void qs_multigrid_refresh(const QsMultigrid *multigrid, const QsPlan *plan);
 
-/* Takes the finest level's `rhs` to its `result`. */
+/* Leaves z / scale in the finest level's `result`, and hands r . z to CG. */
 void qs_multigrid_cycle(const QsMultigrid *multigrid);
 
 #endif

@@ -29,7 +29,7 @@ static void walk_stretch(Walk *walk, QsStretch rest, bool mirrored) {
     const QsDiagonal *d = &part.diagonal;
     file_term(walk, (QsTerm){.first = d->row,
                              .last = d->row + (d->count - 1) * d->stride + 1,
-                             .stride = (int16_t)(d->count > 1 ? d->stride : 1),
+                             .stride = (int16_t)(d->stride < QS_BAND ? d->stride : 1),
                              .mirrored = mirrored,
                              .shift = d->column - d->row,
                              .place = part.place});
@@ -190,6 +190,12 @@ static void upload_plan(QsMatrix *matrix, QsPlans *plans, const QsList *pieces) 
                  (size_t)matrix->view_count * sizeof(QsView);
 }
 
+static int by_diagonal(const void *one, const void *other) {
+  const QsTerm *a = one, *b = other;
+  return a->shift != b->shift ? (a->shift > b->shift) - (a->shift < b->shift)
+                              : (a->place > b->place) - (a->place < b->place);
+}
+
 static void build_plan(QsMatrix *matrix, bool transposed) {
   if (matrix->view_count > 0 && (transposed || qs_is_mirrored(&matrix->shape))) {
     qs_mirror_views(matrix);
@@ -210,6 +216,11 @@ static void build_plan(QsMatrix *matrix, bool transposed) {
     return;
   }
   walk_leaves(&(Walk){matrix, transposed, starts + 1, terms});
+  /* Whole diagonals are summed in one order, so the size of their leaves changes no bit. */
+  for (int band = 0; matrix->diagonal_places && band < bands; band++) {
+    qsort(terms + starts[band], (size_t)(starts[band + 1] - starts[band]), sizeof *terms,
+          by_diagonal);
+  }
   QsPlans *plans = &matrix->plans[transposed];
   plans->host = (QsPlan){
       .rows = rows, .bands = bands, .band_starts = starts, .terms = terms, .views = matrix->views};

@@ -67,6 +67,7 @@ static void time_steps(Bench *bench, Trial *trial, Problem *problem) {
     begin_phases(&bench->phases, bench->backend, cells);
     advance_to(flow, &history, (Batch){INFINITY, INFINITY, flow->clock.step + WATCHED, 0, 0},
                problem);
+    bench->phases.leaning = flow->clock.sweeps.lean != 0;
     end_phases(&bench->phases, bench->backend, WATCHED);
     print_phases(&bench->phases, "step", bench->bandwidth);
   }

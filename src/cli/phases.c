@@ -5,39 +5,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each array that a kernel reads or writes in open fluid counts once. */
+/* Each array that a kernel reads or writes in open fluid on a uniform grid counts once. */
 static const struct {
   const char *kernel;
   double bytes_a_cell;
-} traffic[] = {{"extrapolate", 64},
-               {"begin_sweeps", 72},
-               {"sweep_out", 32},
-               {"sweep_back", 32},
-               {"apply_sweeps", 40},
-               {"assemble_pressure", 64},
-               {"multiply", 40},
-               {"cg_first_residual", 24},
-               {"cg_begin", 20},
-               {"smooth_down", 24},
-               {"restrict_residual", 5.25},
-               {"smooth_up", 26},
-               {"cg_align", 12},
-               {"cg_turn", 12}, /* 20 after the first iteration */
-               {"cg_advance", 52},
-               {"project", 56},
-               {"measure", 16},
-               {"read_links", 36},
-               {"carry_along_x", 32},
-               {"carry_along_y", 32},
-               {"balance_inner_cell", 20},
-               {"apply_diffusion", 28},
-               {"weigh_scalar", 8},
-               {"repair_scalar", 16}};
+  bool drifts; /* it moves 4 bytes more in a step that leans */
+} traffic[] = {{"extrapolate", 64, false},
+               {"begin_sweeps", 64, true},
+               {"sweep_velocity", 40, true},
+               {"sweep_plainly", 32, false},
+               {"sweep_leaning", 32, true},
+               {"apply_sweeps", 40, false},
+               {"assemble_pressure", 64, false},
+               {"fused_residual", 48, false},
+               {"smooth_down", 13, false},
+               {"restrict_residual", 5.25, false},
+               {"smooth_up", 17, false},
+               {"fused_direction", 40, false}, /* 44 after the first iteration */
+               {"fused_advance", 44, false},
+               {"project", 56, false},
+               {"measure", 16, false},
+               {"read_links", 36, false},
+               {"carry_along_x", 32, false},
+               {"carry_along_y", 32, false},
+               {"balance_inner_cell", 20, false},
+               {"apply_diffusion", 28, false},
+               {"weigh_scalar", 8, false},
+               {"repair_scalar", 16, false}};
 
-static double bytes_a_cell(const char *kernel) {
+static double bytes_a_cell(const char *kernel, bool leaning) {
   for (int k = 0; k < COUNT_OF(traffic); k++) {
     if (strcmp(traffic[k].kernel, kernel) == 0) {
-      return traffic[k].bytes_a_cell;
+      return traffic[k].bytes_a_cell + (leaning && traffic[k].drifts ? 4 : 0);
     }
   }
   return 0;
@@ -79,7 +78,7 @@ void end_phases(Phases *phases, QsBackend *backend, double rounds) {
   for (Phase *phase = phases->phases; phase < phases->phases + phases->count; phase++) {
     phase->launches /= rounds;
     phase->seconds /= rounds;
-    phase->bytes = phase->launches * phases->cells * bytes_a_cell(phase->name);
+    phase->bytes = phase->launches * phases->cells * bytes_a_cell(phase->name, phases->leaning);
   }
   qsort(phases->phases, (size_t)phases->count, sizeof(Phase), slower_first);
 }

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
   double cells;
+  bool leaning; /* the steps do; the caller sets this */
   bool was_uncaptured;
   int count;
   Phase phases[MOST_PHASES]; /* the slowest first, once the watch has ended */

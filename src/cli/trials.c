@@ -17,11 +17,14 @@
   "scalars = ( { name = \"T\"; diffusivity = 0.001; initial = \"y\";"                              \
   "boundary = { top = { value = 1; }; bottom = { value = 0; }; }; } );"
 
-/* A cylinder at Re 100, a tenth of the domain across. */
-#define CYLINDER(motion)                                                                           \
+#define STREAM                                                                                     \
   UNIT_SQUARE("0.001")                                                                             \
   "boundary = { left = { type = \"inflow\"; u = 1; }; right = { type = \"outflow\"; };"            \
-  "bottom = { type = \"slip\"; }; top = { type = \"slip\"; }; }; initial = { u = 1; };"            \
+  "bottom = { type = \"slip\"; }; top = { type = \"slip\"; }; }; initial = { u = 1; };"
+
+/* A cylinder at Re 100, a tenth of the domain across. */
+#define CYLINDER(motion)                                                                           \
+  STREAM                                                                                           \
   "bodies = ( { name = \"c\"; shape = \"circle\"; center = (0.3, 0.5); radius = 0.05;"             \
   "reference = { speed = 1; length = 0.1; };" motion " } );"
 
@@ -37,18 +40,31 @@
   "forcing = { x = \"0.01*sin(2*pi*y + t)*cos(2*pi*x)\"; y = \"0.01*sin(2*pi*x)*y*cos(t)\"; };"
 
 static const TrialKind kinds[] = {
-    {"cavity-", CAVITY, QS_MULTIGRID, false, false},
-    {"cavity-scalar-", CAVITY HEAT, QS_MULTIGRID, false, false},
-    {"cavity-forced-", CAVITY FORCING, QS_MULTIGRID, false, false},
+    {"cavity-", .text = CAVITY},
+    {"cavity-scalar-", .text = CAVITY HEAT},
+    {"cavity-forced-", .text = CAVITY FORCING},
     {"cavity-baseline-", CAVITY "solver = { preconditioner = \"jacobi\"; matrix = \"cusparse\"; };",
-     QS_JACOBI, false, true},
-    {"periodic-", PERIODIC, QS_MULTIGRID, false, false},
-    {"cylinder-", CYLINDER(""), QS_MULTIGRID, false, false},
-    {"moving-cylinder-", CYLINDER("motion = { y = \"0.02*sin(10*t)\"; };"), QS_MULTIGRID, false,
-     false},
-    {"solve-", CAVITY, QS_MULTIGRID, true, false},
-    {"solve-jacobi-", CAVITY, QS_JACOBI, true, false},
-    {"solve-baseline-", CAVITY, QS_JACOBI, true, true}};
+     QS_JACOBI, .cusparse = true},
+    {"periodic-", .text = PERIODIC},
+    {"cylinder-", .text = CYLINDER("")},
+    {"moving-cylinder-", .text = CYLINDER("motion = { y = \"0.02*sin(10*t)\"; };")},
+    {"crowd-", STREAM, .crowded = true},
+    {"solve-", CAVITY, .solve_only = true},
+    {"solve-jacobi-", CAVITY, QS_JACOBI, .solve_only = true},
+    {"solve-baseline-", CAVITY, QS_JACOBI, .solve_only = true, .cusparse = true}};
+
+static const char *crowd(Arena *arena) {
+  enum { ACROSS = 40, HIGH = 25, ROOM = 100 };
+  char *text = arena_array(arena, ACROSS * HIGH + 1, ROOM), *end = text;
+  for (int k = 0; k < ACROSS * HIGH; k++) {
+    const int column = k % ACROSS, row = k / ACROSS;
+    end += snprintf(end, ROOM,
+                    "%s { name = \"c%d\"; shape = \"circle\"; center = (%g, %g); radius = 0.004; }",
+                    k == 0 ? "bodies = (" : ",", k, 0.11 + 0.02 * column, (row + 0.5) / HIGH);
+  }
+  snprintf(end, ROOM, " );");
+  return text;
+}
 
 const TrialKind *find_trial(const char *name, int *side, Problem *problem) {
   for (int k = 0; k < COUNT_OF(kinds); k++) {
@@ -71,10 +87,12 @@ bool open_trial(Trial *trial, QsBackend *backend, const char *name, Problem *pro
   if (!trial->kind) {
     return false;
   }
-  char text[1024];
-  snprintf(text, sizeof text, "parameters = { N = %d; }; %s", side, trial->kind->text);
-  return case_read(&trial->spec, &(CaseSource){.path = name, .text = text}, problem) &&
-         survey_case(&trial->survey, &trial->spec, backend, problem) &&
+  Arena scratch = {0};
+  const char *text = arena_printf(&scratch, "parameters = { N = %d; }; %s %s", side,
+                                  trial->kind->text, trial->kind->crowded ? crowd(&scratch) : "");
+  const bool read = case_read(&trial->spec, &(CaseSource){.path = name, .text = text}, problem);
+  arena_free(&scratch);
+  return read && survey_case(&trial->survey, &trial->spec, backend, problem) &&
          flow_create(&trial->flow, &trial->survey, backend, problem);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
   QsPreconditioner preconditioner;
   bool solve_only; /* one pressure solve is timed, not steps */
   bool cusparse;
+  bool crowded; /* a thousand small cylinders are added */
 } TrialKind;
 
 typedef struct {

@@ -7,19 +7,26 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { WARMING_STEPS = 3, TIMED_STEPS = 8 };
+enum { WARMING_STEPS = 30, TIMED_STEPS = 8 };
 #define TRIAL "cavity-scalar-3072"
 #define WORTHWHILE 0.98 /* a smaller gain is noise */
 
-/* Kernels that sum keep their shape, since it sets the order of the terms. */
-static const char *const kernels[] = {"begin_sweeps",  "sweep_out",         "sweep_back",
-                                      "apply_sweeps",  "assemble_pressure", "smooth_down",
-                                      "smooth_up",     "restrict_residual", "carry_along_x",
-                                      "carry_along_y", "apply_diffusion"};
+/* A shape is kept under `name`, is one of the `family` of candidates, and is judged by a kernel's
+ * time. Kernels that sum keep their shape, since it sets the order of the terms. */
+static const struct {
+  const char *name, *family, *kernel;
+} settings[] = {{"begin_sweeps", "", "begin_sweeps"},
+                {"sweep_velocity", "sweep_velocity", "sweep_velocity"},
+                {"assemble_pressure", "", "assemble_pressure"},
+                {"smooth_down", "smooth", "smooth_down"},
+                {QS_LEAVES, QS_LEAVES, "fused_residual"},
+                {"carry_along_x", "", "carry_along_x"},
+                {"carry_along_y", "", "carry_along_y"},
+                {"apply_diffusion", "", "apply_diffusion"}};
 
 typedef struct {
-  double launch[COUNT_OF(kernels)], step; /* seconds */
-  unsigned long checksum;                 /* of the fields after the last step */
+  double launch[COUNT_OF(settings)], step; /* seconds */
+  unsigned long checksum;                  /* of the fields after the last step */
 } Lap;
 
 static unsigned long add_to_checksum(Flow *flow, unsigned long sum, const double *field) {
@@ -45,9 +52,14 @@ static Lap try_shapes(QsBackend *backend, Problem *problem) {
     end_phases(&phases, backend, TIMED_STEPS);
     for (const Phase *phase = phases.phases; phase < phases.phases + phases.count; phase++) {
       timing.step += phase->seconds;
-      for (int k = 0; k < COUNT_OF(kernels); k++) {
+      for (int k = 0; k < COUNT_OF(settings); k++) {
         timing.launch[k] +=
-            strcmp(phase->name, kernels[k]) == 0 ? phase->seconds / phase->launches : 0;
+            strcmp(phase->name, settings[k].kernel) == 0 ? phase->seconds / phase->launches : 0;
+      }
+    }
+    for (int k = 0; k < COUNT_OF(settings); k++) {
+      if (timing.launch[k] == 0) {
+        report(problem, EXIT_RUN_FAILED, "the trial did not run %s", settings[k].kernel);
       }
     }
     timing.checksum = add_to_checksum(flow, add_to_checksum(flow, 0, flow->fields.pressure),
@@ -57,15 +69,12 @@ static Lap try_shapes(QsBackend *backend, Problem *problem) {
   return timing;
 }
 
-static bool is_for(const QsLaunchShape *shape, const char *kernel) {
-  return (strncmp(kernel, "smooth", 6) == 0) == (shape->kernel[0] != '\0');
-}
-
 /* Leaves the winners in the back end. */
 static void find_winners(QsBackend *backend, const Lap *plain, bool quiet, Problem *problem) {
-  QsLaunchShape candidates[QS_MOST_SHAPES];
-  const QsLaunchShape *winners[COUNT_OF(kernels)] = {0};
-  const int count = backend->ops->list_shapes(backend, candidates);
+  QsLaunchShape candidates[2 * QS_MOST_SHAPES];
+  const QsLaunchShape *winners[COUNT_OF(settings)] = {0};
+  int count = backend->ops->list_shapes(backend, candidates);
+  count += flow_kernels(backend)->list_tiles(backend, candidates + count);
   Lap best = *plain;
   for (const QsLaunchShape *shape = candidates; shape < candidates + count; shape++) {
     backend->shapes[0] = *shape;
@@ -76,12 +85,12 @@ static void find_winners(QsBackend *backend, const Lap *plain, bool quiet, Probl
     }
     const bool same = timing.checksum == plain->checksum;
     if (!quiet) {
-      fprintf(stderr, "%-8s %3d x %2d x %2d: %.0f us a step%s\n",
-              *shape->kernel ? "smoother" : "grid", shape->width, shape->strips, shape->rows,
+      fprintf(stderr, "%-14s %3d x %2d x %2d: %.0f us a step%s\n",
+              *shape->kernel ? shape->kernel : "grid", shape->width, shape->strips, shape->rows,
               1e6 * timing.step, same ? "" : "; left out, since it changes the result");
     }
-    for (int k = 0; same && k < COUNT_OF(kernels); k++) {
-      if (is_for(shape, kernels[k]) &&
+    for (int k = 0; same && k < COUNT_OF(settings); k++) {
+      if (strcmp(shape->kernel, settings[k].family) == 0 &&
           timing.launch[k] < qs_min(best.launch[k], WORTHWHILE * plain->launch[k])) {
         best.launch[k] = timing.launch[k];
         winners[k] = shape;
@@ -89,11 +98,11 @@ static void find_winners(QsBackend *backend, const Lap *plain, bool quiet, Probl
     }
   }
   backend->shape_count = 0;
-  for (int k = 0; k < COUNT_OF(kernels); k++) {
+  for (int k = 0; k < COUNT_OF(settings); k++) {
     if (winners[k]) {
       QsLaunchShape *kept = &backend->shapes[backend->shape_count++];
       *kept = *winners[k];
-      snprintf(kept->kernel, sizeof kept->kernel, "%s", kernels[k]);
+      snprintf(kept->kernel, sizeof kept->kernel, "%s", settings[k].name);
     }
   }
 }
@@ -101,9 +110,11 @@ static void find_winners(QsBackend *backend, const Lap *plain, bool quiet, Probl
 static void print_gains(const QsBackend *backend, const Lap *plain, const Lap *tuned) {
   printf("%-22s default us   tuned us  width x strips x rows\n", TRIAL);
   const QsLaunchShape *shape = backend->shapes;
-  for (int k = 0; k < COUNT_OF(kernels); k++) {
-    printf("%-22s %10.1f %10.1f  ", kernels[k], 1e6 * plain->launch[k], 1e6 * tuned->launch[k]);
-    if (shape < backend->shapes + backend->shape_count && strcmp(shape->kernel, kernels[k]) == 0) {
+  for (int k = 0; k < COUNT_OF(settings); k++) {
+    printf("%-22s %10.1f %10.1f  ", settings[k].name, 1e6 * plain->launch[k],
+           1e6 * tuned->launch[k]);
+    if (shape < backend->shapes + backend->shape_count &&
+        strcmp(shape->kernel, settings[k].name) == 0) {
       printf("%d x %d x %d\n", shape->width, shape->strips, shape->rows);
       shape++;
     } else {

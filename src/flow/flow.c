@@ -48,9 +48,9 @@ static const float *residual_weights(Flow *flow) {
   return copy;
 }
 
-static void create_pressure_system(Flow *flow, void *work_vector) {
+static void create_pressure_system(Flow *flow, void *const lent[3]) {
   const Case *spec = flow->spec;
-  QsLattice lattice = {.layered = spec->zone_count > 0};
+  QsLattice lattice = {.layered = spec->zone_count > 0, .unbroken = is_unbroken(spec)};
   for (int d = 0; d < 2; d++) {
     const Axis *axis = &flow->survey->fields.mesh.axis[d];
     lattice.axis[d] =
@@ -65,7 +65,7 @@ static void create_pressure_system(Flow *flow, void *work_vector) {
                                        .singular = flow->fields.rules.closed,
                                        .cusparse = spec->solver.cusparse,
                                        .weights = residual_weights(flow),
-                                       .work_vector = work_vector});
+                                       .work_vectors = {lent[0], lent[1], lent[2]}});
   flow->fields.poisson = flow->poisson.rows;
 }
 
@@ -79,7 +79,7 @@ static void create_viscous_system(Flow *flow, int c) {
   const Axis *across = &flow->survey->fields.mesh.axis[1 - c];
   const bool low_given = !along->periodic && !side_gives_pressure(flow->spec, 2 * c);
   const bool high_open = side_gives_pressure(flow->spec, 2 * c + 1);
-  QsLattice lattice = {0};
+  QsLattice lattice = {.unbroken = is_unbroken(flow->spec)};
   lattice.axis[c] = (QsLatticeAxis){along->cells - low_given + high_open,
                                     along->gap + low_given,
                                     along->periodic,
@@ -102,21 +102,41 @@ Forcing create_forcing(Flow *flow, const Formula *formula) {
       {nx > 1, ny > 1 ? nx : 0}};
 }
 
+/* Padded floats for u and for v. Returns their memory, which has room for a double a cell. */
+static void *create_sweep_arrays(Flow *flow, float **u, float **v) {
+  const Mesh *mesh = &flow->fields.mesh;
+  *u = padded_array(flow, 2, sizeof(float));
+  *v = *u ? *u + mesh->size : NULL;
+  return *u ? *u - mesh->origin : NULL;
+}
+
+/* No pressure is solved for while the sweeps run, so they lend CG its vectors. */
+static void create_sweeps(Flow *flow, void *lent[3]) {
+  Fields *f = &flow->fields;
+  Iterates *first = f->sweep_pages[0], *second = f->sweep_pages[1];
+  lent[0] = create_sweep_arrays(flow, &f->sweep_rhs[0], &f->sweep_rhs[1]);
+  lent[1] = create_sweep_arrays(flow, &first[0].newest, &first[1].newest);
+  lent[2] = create_sweep_arrays(flow, &first[0].before, &first[1].before);
+  f->drift = f->rules.may_lean ? padded_array(flow, 1, sizeof(Drift)) : NULL;
+  if (flow->backend->kind == QS_CUDA) {
+    create_sweep_arrays(flow, &second[0].newest, &second[1].newest);
+    create_sweep_arrays(flow, &second[0].before, &second[1].before);
+  }
+}
+
 static void create_solvers(Flow *flow) {
   Fields *f = &flow->fields;
   const size_t cells = (size_t)cell_count(flow->spec);
-  /* No pressure is solved for while the sweeps run, so the two share some memory. */
-  float *shared = flow->survey->stiff ? NULL : padded_array(flow, 2, sizeof(float));
-  create_pressure_system(flow, shared ? shared - f->mesh.origin : NULL);
+  void *lent[3] = {0};
+  if (!flow->survey->stiff) {
+    create_sweeps(flow, lent);
+  }
+  create_pressure_system(flow, lent);
   for (int c = 0; c < 2; c++) {
     f->forcing[c] = flow->given_forcing[c] = create_forcing(flow, &flow->spec->forcing[c]);
     f->earlier[c] = flow->spec->time.steady > 0 ? padded_array(flow, 1, sizeof(double)) : NULL;
     if (flow->survey->stiff) {
       create_viscous_system(flow, c);
-    } else {
-      f->sweep_rhs[c] = shared ? shared + (ptrdiff_t)c * f->mesh.size : NULL;
-      f->sweep_values[c][0] = padded_array(flow, 1, sizeof(float));
-      f->sweep_values[c][1] = padded_array(flow, 1, sizeof(float));
     }
   }
   f->search = flow->survey->stiff ? qs_pool_device(&flow->pool, cells, sizeof(double)) : NULL;
@@ -199,16 +219,22 @@ static bool collect(Flow *flow, Problem *problem) {
   return flow->clock.failure == NO_FAILURE || explain_failure(flow, problem);
 }
 
+const FlowKernels *flow_kernels(const QsBackend *backend) {
+#ifdef QS_WITH_CUDA
+  return backend->kind == QS_CUDA ? &flow_cuda_kernels : &flow_cpu_kernels;
+#else
+  (void)backend;
+  return &flow_cpu_kernels;
+#endif
+}
+
 bool flow_create(Flow *flow, Survey *survey, QsBackend *backend, Problem *problem) {
   *flow = (Flow){.spec = survey->spec,
                  .survey = survey,
                  .warnings = &survey->warnings,
                  .backend = backend,
-                 .kernels = &flow_cpu_kernels,
+                 .kernels = flow_kernels(backend),
                  .pool = {.backend = backend}};
-#ifdef QS_WITH_CUDA
-  flow->kernels = backend->kind == QS_CUDA ? &flow_cuda_kernels : flow->kernels;
-#endif
   lay_out(&flow->pool, flow->spec, &flow->fields);
   flow->fields.rules = survey->fields.rules;
   flow->fields.clock = qs_pool_device(&flow->pool, 1, sizeof(Clock));

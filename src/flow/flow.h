@@ -36,6 +36,8 @@ typedef struct {
   double *rows; /* clock.batch.rows of fields.columns values */
 } Flow;
 
+const FlowKernels *flow_kernels(const QsBackend *backend);
+
 /* Sets up the state at t = 0 and its row of history. Free the flow whether or not this succeeds,
  * and do not move it. */
 bool flow_create(Flow *flow, Survey *survey, QsBackend *backend, Problem *problem);

@@ -11,6 +11,10 @@ bool side_gives_pressure(const Case *spec, int side) {
   return false;
 }
 
+bool is_unbroken(const Case *spec) {
+  return spec->body_count + spec->zone_count == 0;
+}
+
 static double width_of(const GridAxis *grid, int k) {
   const int cell = qs_wrap(k, grid->cells);
   return cell == k || grid->periodic ? grid->faces[cell + 1] - grid->faces[cell] : 0;
@@ -265,6 +269,8 @@ void lay_out(QsPool *pool, const Case *spec, Fields *fields) {
   for (int d = 0; d < 2; d++) {
     fields->rules.strongest_pull +=
         lay_out_axis(pool, &spec->grid[d], fields->rules.smallest_width, &mesh->axis[d]);
+    fields->rules.weakest_pull +=
+        2 * pow(fields->rules.smallest_width / largest_width(&spec->grid[d]), 2);
     fields->forcing[d].program = upload_program(pool, spec, &spec->forcing[d]);
   }
   /* A row's left ghost lies in the padding of the row below. */

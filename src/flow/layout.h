@@ -24,4 +24,7 @@ bool is_buoyant(const Case *spec, int axis);
 /* Whether any part of a side gives the pressure. */
 bool side_gives_pressure(const Case *spec, int side);
 
+/* Whether no body or porous zone parts neighbouring cells. */
+bool is_unbroken(const Case *spec);
+
 #endif

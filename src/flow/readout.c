@@ -167,14 +167,19 @@ void read_field(Flow *flow, Field field, Statistic statistic, int component, dou
   }
 }
 
+void queue_samples(Flow *flow, const SamplePoint *points, int count, double *values) {
+  const int crew = flow->kernels->crew;
+  flow->kernels->take_samples(
+      flow->backend, &(Samples){flow->fields, points, values, flow->first_probe_column, crew},
+      crew * count * sample_width(&flow->fields));
+}
+
 void read_samples(Flow *flow, const SamplePoint *points, int count, double *values) {
   QsPool pool = {.backend = flow->backend};
   const size_t total = (size_t)count * (size_t)sample_width(&flow->fields);
-  const Samples samples = {flow->fields,
-                           qs_pool_upload(&pool, points, (size_t)count, sizeof *points),
-                           qs_pool_device(&pool, total, sizeof *values), 0};
-  flow->kernels->take_samples(flow->backend, &samples, (int)total);
-  flow->backend->ops->download(flow->backend, values, samples.values, total * sizeof *values);
+  double *found = qs_pool_device(&pool, total, sizeof *values);
+  queue_samples(flow, qs_pool_upload(&pool, points, (size_t)count, sizeof *points), count, found);
+  flow->backend->ops->download(flow->backend, values, found, total * sizeof *values);
   qs_pool_free(&pool);
 }
 

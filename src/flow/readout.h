@@ -20,6 +20,8 @@ void read_field(Flow *flow, Field field, Statistic statistic, int component, dou
 
 /* sample_width values for each point; see kernels/sampling.h. */
 void read_samples(Flow *flow, const SamplePoint *points, int count, double *values);
+/* The same in back-end memory; without `values`, into the probes' columns of the history. */
+void queue_samples(Flow *flow, const SamplePoint *points, int count, double *values);
 
 Pose read_pose(Flow *flow, int body);
 

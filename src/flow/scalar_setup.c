@@ -44,7 +44,7 @@ static double *upload_initial_values(Flow *flow, const Scalar *scalar) {
 
 static void create_diffusion_system(Flow *flow, int k) {
   const Case *spec = flow->spec;
-  QsLattice lattice = {0};
+  QsLattice lattice = {.unbroken = is_unbroken(spec)};
   for (int d = 0; d < 2; d++) {
     const Axis *axis = &flow->survey->fields.mesh.axis[d];
     lattice.axis[d] = (QsLatticeAxis){axis->cells, axis->width, axis->periodic, {false, false}};

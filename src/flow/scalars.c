@@ -71,7 +71,7 @@ static void carry(Stage *stage, int first_axis) {
 
 static void sweep_as_planned(void *context) {
   Stage *stage = context;
-  stage->flow->kernels->sweep_scalar(stage->flow->backend, &stage->pass);
+  CELLS(stage, sweep_scalar);
   ITEMS(stage, count_scalar_sweeps, 1);
 }
 

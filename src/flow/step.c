@@ -87,18 +87,17 @@ void make_divergence_free(Flow *flow) {
   OVER_SIDES(flow, fill_ghosts);
 }
 
-static void sweep_twice(void *context) {
+static void sweep_on(void *context) {
   Flow *flow = context;
-  OVER_NODES(flow, sweep_out);
-  OVER_NODES(flow, sweep_back);
-  OVER_ITEMS(flow, count_sweeps, 1);
+  OVER_ITEMS(flow, plan_more_sweeps, 1);
+  OVER_NODES(flow, sweep_velocity);
 }
 
 static void diffuse_by_sweeps(Flow *flow) {
   OVER_NODES(flow, begin_sweeps);
-  flow->backend->ops->repeat(flow->backend, sweep_twice, flow, &flow->fields.clock->sweeps.running,
+  OVER_NODES(flow, sweep_velocity);
+  flow->backend->ops->repeat(flow->backend, sweep_on, flow, &flow->fields.clock->sweeps.running,
                              &flow->inner_loop);
-  OVER_NODES(flow, apply_sweeps);
 }
 
 /* One CG iteration on the pressure's Schur complement. */
@@ -182,7 +181,5 @@ void record_history(Flow *flow) {
     record_forces(flow);
   }
   record_scalar_fluxes(flow);
-  const Samples probes = {flow->fields, flow->probe_points, NULL, flow->first_probe_column};
-  flow->kernels->take_samples(flow->backend, &probes,
-                              sample_width(&flow->fields) * flow->spec->probe_count);
+  queue_samples(flow, flow->probe_points, flow->spec->probe_count, NULL);
 }

@@ -61,22 +61,22 @@ static double hierarchy_size(const Case *spec) {
   return total;
 }
 
-static void estimate_memory(Survey *survey) {
+/* The GPU sweeps from one page of iterates to another. */
+static void estimate_memory(Survey *survey, bool gpu) {
   const Case *spec = survey->spec;
   const double cells = (double)cell_count(spec);
   const double padded = (spec->grid[0].cells + 3.0) * (spec->grid[1].cells + 3.0);
   const double system = 48 + 26 * hierarchy_size(spec);
-  double per_node = 72 + (spec->body_count > 0 ? 44 : 0) + (survey->stiff ? 0 : 16) +
-                    (spec->time.steady > 0 ? 16 : 0);
+  double per_node = 72 + (spec->body_count > 0 ? 44 : 0) + (!survey->stiff && gpu ? 16 : 0) +
+                    (survey->fields.rules.may_lean ? 4 : 0) + (spec->time.steady > 0 ? 16 : 0);
   for (int c = 0; c < 2; c++) {
     per_node += ((spec->forcing[c].uses & USES_SPACE) == USES_SPACE ? 8 : 0) +
                 (is_buoyant(spec, c) ? 8 : 0);
   }
-  per_node += (spec->zone_count > 0 ? 72 : 0) + (spec->scalar_count == 0 ? 0
-                                                 : spec->body_count > 0  ? 41
-                                                                         : 32);
+  per_node += spec->zone_count > 0 ? 72 : 0;
+  per_node += spec->scalar_count > 0 ? 32 + (spec->body_count > 0 ? 9 : 0) + (gpu ? 8 : 0) : 0;
   for (int k = 0; k < spec->scalar_count; k++) {
-    per_node += 8 + (survey->scalars[k].stiff ? system : 12) + (spec->time.steady > 0 ? 8 : 0) +
+    per_node += 8 + (survey->scalars[k].stiff ? system : 4) + (spec->time.steady > 0 ? 8 : 0) +
                 ((spec->scalars[k].source.uses & USES_SPACE) == USES_SPACE ? 8 : 0);
   }
   double snapshot = 0; /* waits on the host while it is written */
@@ -106,9 +106,9 @@ static bool check_room(const Survey *survey, double need, double room, const cha
 }
 
 static bool check_memory(Survey *survey, QsBackend *backend, Problem *problem) {
-  estimate_memory(survey);
+  const bool gpu = backend && backend->kind == QS_CUDA;
+  estimate_memory(survey, gpu);
   if (backend) {
-    const bool gpu = backend->kind == QS_CUDA;
     if (gpu) {
       check_room(survey, survey->backend_bytes, (double)backend->ops->free_memory(backend), "GPU",
                  problem);
@@ -223,6 +223,7 @@ static void choose_solvers(Survey *survey) {
   const double spread = rules->viscosity / (1 / dt + rules->least_drag);
   survey->stiff = spread / (h * h) * rules->strongest_pull > 300 ||
                   spread / (rules->length * rules->length) > 0.01;
+  survey->fields.rules.may_lean = !survey->stiff && is_unbroken(survey->spec);
   for (int k = 0; k < survey->spec->scalar_count; k++) {
     const double pull = survey->spec->scalars[k].diffusivity / (h * h) * rules->strongest_pull /
                         rules->least_porosity;

@@ -8,6 +8,7 @@ import pytest
 from harness import cavity
 
 STEPPED = ["cavity-16", "cavity-scalar-16", "cavity-forced-16", "periodic-16", "moving-cylinder-40"]
+STEPPED += ["crowd-100"]
 
 
 def test_bench_reports_its_figures(run):
@@ -21,6 +22,14 @@ def test_bench_reports_its_figures(run):
     for entry in found[: len(STEPPED)]:
         assert entry["max_divergence"] <= 1e-7
         assert "assemble_pressure" in [phase["name"] for phase in entry["phases"]]
+
+
+def test_each_pass_over_the_grid_has_its_bytes_counted(run):
+    run.command("bench", "cavity-32", "--backend", run.backend, "--json", "out.json")
+    [found] = json.loads((run.folder / "out.json").read_text())["benchmarks"]
+    uncounted = {phase["name"] for phase in found["phases"] if "bytes" not in phase}
+    small = {"begin_step", "fill_ghosts", "plan_more_sweeps", "carry_cut_node", "take_samples"}
+    assert {name for name in uncounted if not name.startswith("coarse ")} <= small
 
 
 @pytest.mark.parametrize("name", ["cavity", "cavity-1", "cavity-16x", "wake-16"])
@@ -54,9 +63,10 @@ def test_runs_use_the_tuning_and_keep_their_bits(gpu_run):
     [cache] = (gpu_run.folder / "rsbflow").iterdir()
     saved = cache.read_text()
     heading = saved.splitlines()[0]
+    odd_shapes = "assemble 256 1 16\nsmooth 64 4 8\nsweep 64 12 4\nleaves 8 1 1\nbegin 33 9 99\n"
     for text, message in (
         (saved, "tuning: from"),
-        (f"{heading}\nsweep_out 256 1 16\nsmooth_up 64 4 6\nbegin 33 9 99\nend\n", "tuning: from"),
+        (f"{heading}\n{odd_shapes}end\n", "tuning: from"),
         (saved[:-3], "stale or damaged"),
         (saved.replace("rsbflow ", "rsbflow 0"), "stale or damaged"),
     ):

@@ -24,6 +24,9 @@ JET = '( { type = "wall"; to = 0.4; }, { type = "inflow"; u = "1 + 0.3*sin(9*t)"
 FORCED = NOISE + 'forcing = { x = "sin(2*pi*y + t)"; };'
 PULSE = side("pressure", pressure="cos(3*t)")
 STEPS = "steps = 40; dt = 0.002;"
+LONG_STEPS = "steps = 40; dt = 0.008;"
+SWEPT = 'initial = { u = "1 + 0.2*sin(2*pi*y)"; v = "0.3*sin(pi*x)"; };'
+ON_WALLS = 'probes = ({ name = "wet"; at = (1.1, 0.688); }, { name = "dry"; at = (1.1, 0.692); });'
 FOIL = body(
     shape="airfoil",
     naca='"2415"',
@@ -59,13 +62,24 @@ CASES = {
     "creeping": case(axis(70, 2), axis(33), 100, STEPS, left=JET, top=OUTFLOW, bottom=SLIP),
     "pulsing": case(axis(40), axis(21), 20, STEPS, NOISE, PERIODIC, left=PULSE, right=OUTFLOW),
     "strip": cavity(x=axis(3000, 30), y=axis(20), time="steps = 5; dt = 0.002;"),
-    "foil": stream(FOIL, DISC, cells=70, time=STEPS, extra=MEANS),
+    "foil": stream(FOIL, DISC, cells=70, time=STEPS, extra=MEANS + ON_WALLS),
     "ring": case(axis(99, 2), axis(50), 0.01, STEPS, bodies(RING), PERIODIC),
     "sticky": stream(DISC, viscosity=50, time=STEPS),
     "heat": stream(FOIL, cells=40, time=STEPS, extra=scalars(HEAT, SALT) + DRAG),
     "dye": cavity(x=axis(131), y=axis(40), time=STEPS, extra=scalars(DYE)),
+    "leaning": case(axis(201, 2), axis(135), 0.01, LONG_STEPS, SWEPT, PERIODIC),
+    "spilling": case(
+        axis(60, 2, "cluster = 2;"), axis(40), 0.01, LONG_STEPS, left=JET, top=OUTFLOW
+    ),
     "tiny": cavity(x=axis(2), y=axis(3), time=STEPS, left=PERIODIC, right=PERIODIC),
     "vortex": case(axis(50), None, 0.01, STEPS, 'initial = { vorticity = "10*sin(9*x*y)"; };'),
+}
+
+# From a million cells on, the GPU has other tiles and looks for even patches.
+FEW_STEPS = "steps = 5; dt = 0.0008;"
+LARGE_CASES = {
+    "odd": case(axis(1027), axis(1001), 0.001, FEW_STEPS, SWEPT.replace("pi", "2*pi"), PERIODIC),
+    "disc": stream(DISC, cells=712, viscosity=0.002, time="steps = 5; dt = 0.0002;"),
 }
 
 
@@ -79,7 +93,7 @@ def assert_same_fields(one, other, tolerance):
 @pytest.mark.parametrize("name", CASES)
 def test_every_kernel_runs(run, name):
     """Short enough for the sanitizers."""
-    probe = 'probes=({ name = "corner"; at = (1, 1); })'
+    probe = 'probes=({ name = "corner"; at = (1, 1); }, { name = "low"; at = (0.6, 0.45); })'
     assert run(CASES[name], "time.steps=4", "time.steady=1e-5", probe).summary["steps"] == 4
 
 
@@ -100,6 +114,13 @@ def test_the_gpu_agrees_with_the_cpu(gpu_run, name):
     for column in [name for name in cpu.history if "." in name]:
         assert gpu.history[column] == pytest.approx(cpu.history[column], rel=1e-4, abs=1e-4), column
     assert gpu.summary["mean_iterations"] == pytest.approx(cpu.summary["mean_iterations"], rel=0.1)
+
+
+@pytest.mark.parametrize("name", LARGE_CASES)
+def test_the_gpu_agrees_with_the_cpu_on_a_large_grid(gpu_run, name):
+    gpu, cpu = (gpu_run(LARGE_CASES[name], flags=("--backend", b)) for b in ("cuda", "cpu"))
+    assert_same_fields(gpu, cpu, 1e-7)
+    assert list(gpu.history["iterations"]) == pytest.approx(list(cpu.history["iterations"]), abs=1)
 
 
 @pytest.mark.parametrize("name", ["jet", "periodic", "tiny"])
@@ -132,8 +153,8 @@ def test_units_do_not_matter(run, length, speed, viscosity):
     assert np.abs(other.snapshot()["velocity"] / speed - plain.snapshot()["velocity"]).max() < 1e-6
 
 
-@pytest.mark.parametrize("viscosity", [0.01, 100])
-def test_every_side_behaves_alike(run, viscosity):
+@pytest.mark.parametrize(("viscosity", "dt"), [(0.01, 0.01), (100, 0.01), (0.03, 0.025)])
+def test_every_side_behaves_alike(run, viscosity, dt):
     """The same flow, mirrored and transposed to enter through each side in turn."""
     fields = []
     for inlet, outlet, lid in (
@@ -150,7 +171,7 @@ def test_every_side_behaves_alike(run, viscosity):
             lid: side("wall", **{along: -sign}),
         }
         axes = [axis(20, 1.5), axis(14, 1, "cluster = 2;")][:: -1 if upright else 1]
-        text = case(*axes, viscosity, "end = 0.5; dt = 0.01;", others=WALL, **sides)
+        text = case(*axes, viscosity, f"end = 0.5; dt = {dt};", others=WALL, **sides)
         velocity = run(text, "solver.tolerance=1e-12").snapshot()["velocity"][..., :2]
         velocity = velocity.transpose(1, 0, 2)[..., ::-1] if upright else velocity
         fields.append(velocity[:, ::sign] * [sign, 1])

@@ -77,6 +77,20 @@ static void a_singular_system_ignores_the_mean_of_its_right_hand_side(void **sta
       solve(&t, (QsCgOptions){.singular = true}, (QsCgGoal){1e-20, 0, 50}, shifted, &x).outcome,
       QS_CONVERGED);
   assert_at_most(relative_difference(plain_product(&t, x), b, N), 1e-10);
+  for (int kind = QS_MULTIGRID; kind <= QS_UNPRECONDITIONED; kind++) {
+    const QsCgOptions options = {(QsPreconditioner)kind, .singular = true};
+    const QsCgState plain = solve(&t, options, (QsCgGoal){1e-8, 0, 2000}, b, &x);
+    const double shifts[] = {0.02, 1, 1e4};
+    for (int s = 0; s < 3; s++) {
+      for (int k = 0; k < N; k++) {
+        shifted[k] = b[k] + shifts[s];
+      }
+      const QsCgState result = solve(&t, options, plain.goal, shifted, &x);
+      assert_at_most(fabs(result.first_norm / plain.first_norm - 1), 0.01);
+      assert_at_most(abs(result.iterations - plain.iterations), 1);
+      assert_at_most(relative_difference(plain_product(&t, x), b, N), 1e-7);
+    }
+  }
 }
 
 static void the_scale_of_the_right_hand_side_does_not_matter(void **state) {

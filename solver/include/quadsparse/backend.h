@@ -39,13 +39,15 @@ typedef struct QsGraph QsGraph;
 typedef void QsBody(void *context);
 
 /* How a GPU kernel is laid out: a block is `width` threads wide and `strips` high, and each thread
- * takes `rows` cells. No shape changes a result. */
+ * takes `rows` cells. No shape changes a result. One named QS_LEAVES is for the matrices built from
+ * diagonals instead: a leaf has at most `width` times 1024 entries. */
 typedef struct {
   char kernel[32]; /* how the names of the kernels begin that it is for */
   int width, strips, rows;
 } QsLaunchShape;
 
 enum { QS_MOST_SHAPES = 32 };
+#define QS_LEAVES "leaves"
 
 typedef struct {
   void *(*allocate)(QsBackend *backend, size_t bytes); /* zeroed; NULL when there is no room */

@@ -22,7 +22,8 @@ typedef struct {
 /* Row j nx + i is cell (i, j), linked to at most its four neighbours by negative entries. */
 typedef struct {
   QsLatticeAxis axis[2];
-  bool layered; /* links may jump by decades from layer to layer: keep a finer coarsest level */
+  bool layered;  /* links may jump by decades from layer to layer: keep a finer coarsest level */
+  bool unbroken; /* no wall or jump in the links parts two neighbours, so none is looked for */
 } QsLattice;
 
 typedef struct {
@@ -31,7 +32,8 @@ typedef struct {
   bool singular;            /* constants are in the null space, so the residual's mean is dropped */
   bool cusparse;            /* take products from a cuSPARSE CSR copy, as a baseline */
   const float *weights;     /* of the rows in the residual's peak; back-end memory, or NULL */
-  void *work_vector; /* back-end memory of the caller's that each solve may overwrite, or NULL */
+  void
+      *work_vectors[3]; /* back-end memory of the caller's that each solve may overwrite, or NULL */
 } QsCgOptions;
 
 /* A solve ends when either goal is met. */
@@ -49,7 +51,8 @@ typedef struct {
   int running, iterations;
   double first_norm, norm, peak; /* of the recursive residual */
   double first_mean;             /* that was dropped from a singular system's residual */
-  double mean, scale, per_scale, rz, alpha, beta;
+  bool recentring;               /* the next pass only takes the mean out of the residual */
+  double mean, scale, last_scale, per_scale, rz, alpha, beta;
 } QsCgState;
 
 /* The matrix is real, and must outlive the solver. NULL on failure, with the cause in the back end.

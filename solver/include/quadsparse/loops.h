@@ -30,8 +30,12 @@
 
 #ifdef __CUDA_ARCH__
 #define QS_BARRIER() __syncthreads()
+#define QS_EIGHTFOLD _Pragma("unroll 8") /* a loop whose loads should start together */
+#define QS_PARTNERS(value, distance) __shfl_xor_sync(~0U, value, distance)
 #else
 #define QS_BARRIER() ((void)0)
+#define QS_EIGHTFOLD
+#define QS_PARTNERS(value, distance) 0
 #endif
 
 enum { QS_TOTALS = 4, QS_STRETCH = 32 };
@@ -63,6 +67,19 @@ QS_INLINE int qs_atomic_min(int *least, int value) {
 #endif
 }
 
+/* Workers that share one item of a list: a single one, or a whole warp of a GPU. All of them must
+ * reach each QS_PARTNERS, which gives the value of the worker whose rank differs by those bits. */
+typedef struct {
+  int rank, size;
+} QsCrew;
+
+QS_INLINE uint64_t qs_crew_xor(QsCrew crew, uint64_t bits) {
+  for (int distance = crew.size / 2; distance > 0; distance /= 2) {
+    bits ^= QS_PARTNERS(bits, distance);
+  }
+  return bits;
+}
+
 /* Sums are added. Peaks are not negative and keep their maximum; only a sum carries a NaN. */
 typedef struct {
   double sum[QS_TOTALS], peak[QS_TOTALS];
@@ -88,6 +105,15 @@ QS_INLINE float qs_quick_divide(float a, float b) {
   return __fdividef(a, b);
 #else
   return a / b;
+#endif
+}
+
+/* a b + c, rounded the same way wherever it stands. */
+QS_INLINE float qs_multiply_add(float a, float b, float c) {
+#ifdef __CUDA_ARCH__
+  return __fmaf_rn(a, b, c);
+#else
+  return a * b + c;
 #endif
 }
 

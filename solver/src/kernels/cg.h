@@ -14,8 +14,7 @@ typedef struct {
   void *z;             /* Cholesky's preconditioned residual; otherwise r */
   const float *weights;
   const void *inverse_diagonal; /* Jacobi, or NULL */
-  float *cycle_rhs;             /* multigrid takes r / scale ... */
-  const float *cycle_result;    /* ... and gives z / scale; or NULL */
+  const float *cycle_result;    /* multigrid's z / scale, or NULL */
 } QsCgVectors;
 
 QS_INLINE QsTotals residual_size(const QsCgVectors *a, int k, double r) {
@@ -35,8 +34,9 @@ QS_INLINE void cg_judge(const QsCgVectors *a, const QsTotals *size) {
   const double peak_goal = s->iterations > 0 ? s->goal.peak : 1e-6 * s->goal.peak;
   s->norm = sqrt(size->sum[0]);
   s->peak = size->peak[0];
-  s->scale = 1 / s->per_scale;
-  s->per_scale = 1 / qs_max(s->norm, 1e-300);
+  s->last_scale = s->scale;
+  s->scale = qs_max(s->norm, 1e-300);
+  s->per_scale = 1 / s->scale;
   s->mean = a->singular ? size->sum[1] / a->rows : 0;
   s->running = 0;
   if (!isfinite(s->norm)) {
@@ -50,9 +50,41 @@ QS_INLINE void cg_judge(const QsCgVectors *a, const QsTotals *size) {
   }
 }
 
+QS_INLINE void cg_judge_first(const QsCgVectors *a, const QsTotals *size) {
+  a->state->iterations = 0;
+  a->state->outcome = QS_CONVERGED;
+  a->state->first_norm = sqrt(size->sum[0]);
+  cg_judge(a, size);
+}
+
+/* Multigrid leaves out the residual's mean as it reads, and the first iteration then removes it. A
+ * mean that would distort the norm, or mislead another preconditioner, gets a pass of its own. */
+QS_INLINE void cg_begin(const QsCgVectors *a, const QsTotals *size) {
+  QsCgState *s = a->state;
+  cg_judge_first(a, size);
+  s->first_mean = s->mean;
+  s->recentring = s->mean * size->sum[1] > (a->cycle_result ? 0.01 * size->sum[0] : 0);
+}
+
+QS_INLINE void cg_end_iteration(const QsCgVectors *a, const QsTotals *size) {
+  if (a->state->recentring) {
+    a->state->recentring = false;
+    cg_judge_first(a, size);
+  } else {
+    a->state->iterations++;
+    cg_judge(a, size);
+  }
+}
+
+/* beta = (r . z) / (r . z before) */
+QS_INLINE void cg_set_alignment(QsCgState *s, double rz) {
+  s->beta = s->iterations > 0 ? rz / s->rz : 0;
+  s->rz = rz;
+}
+
 /* alpha = (r . z) / (d . A d) */
 QS_INLINE void cg_set_step_length(QsCgState *s, double curvature) {
-  s->alpha = curvature > 0 ? s->rz / curvature : 0;
+  s->alpha = curvature > 0 && !s->recentring ? s->rz / curvature : 0;
   if (!(curvature > 0)) {
     s->outcome = QS_NOT_POSITIVE;
   }

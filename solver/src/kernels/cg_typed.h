@@ -14,42 +14,21 @@ QS_INLINE double TYPED(preconditioned)(const QsCgVectors *a, int k) {
   return a->inverse_diagonal ? WIDE(a->inverse_diagonal, k) * WIDE(a->r, k) : WIDE(a->z, k);
 }
 
-/* r = b - A x, with A x in q */
-QS_INLINE QsTotals TYPED(cg_first_residual)(const QsCgVectors *a, int k) {
-  QsTotals totals = qs_no_totals();
-  totals.sum[0] = WIDE(a->b, k) - WIDE(a->q, k);
-  totals.peak[0] = fabs(totals.sum[0]);
-  ((Real *)a->r)[k] = (Real)totals.sum[0];
-  return totals;
-}
-
-QS_INLINE void TYPED(cg_first_residual_done)(const QsCgVectors *a, const QsTotals *totals) {
-  a->state->first_mean = a->state->mean = a->singular ? totals->sum[0] / a->rows : 0;
-  a->state->per_scale = 1 / qs_max(totals->peak[0], 1e-300);
-}
-
 QS_INLINE QsTotals TYPED(keep_residual)(const QsCgVectors *a, int k, double r) {
   const QsTotals size = residual_size(a, k, r);
-  const float narrowed = (float)(r * a->state->per_scale);
   ((Real *)a->r)[k] = (Real)r;
-  if (a->cycle_rhs) {
-    a->cycle_rhs[k] = narrowed;
-  }
   return size;
 }
 
-QS_INLINE QsTotals TYPED(cg_begin)(const QsCgVectors *a, int k) {
-  return TYPED(keep_residual)(a, k, WIDE(a->r, k) - a->state->mean);
+/* r = b - A x, with A x in q */
+QS_INLINE QsTotals TYPED(cg_first_residual)(const QsCgVectors *a, int k) {
+  return TYPED(keep_residual)(a, k, WIDE(a->b, k) - WIDE(a->q, k));
 }
 
-QS_INLINE void TYPED(cg_begin_done)(const QsCgVectors *a, const QsTotals *totals) {
-  a->state->iterations = 0;
-  a->state->outcome = QS_CONVERGED;
-  a->state->first_norm = sqrt(totals->sum[0]);
-  cg_judge(a, totals);
+QS_INLINE void TYPED(cg_first_residual_done)(const QsCgVectors *a, const QsTotals *totals) {
+  cg_begin(a, totals);
 }
 
-/* beta = (r . z) / (r . z before) */
 QS_INLINE QsTotals TYPED(cg_align)(const QsCgVectors *a, int k) {
   QsTotals totals = qs_no_totals();
   totals.sum[0] = WIDE(a->r, k) * TYPED(preconditioned)(a, k);
@@ -57,9 +36,7 @@ QS_INLINE QsTotals TYPED(cg_align)(const QsCgVectors *a, int k) {
 }
 
 QS_INLINE void TYPED(cg_align_done)(const QsCgVectors *a, const QsTotals *totals) {
-  QsCgState *s = a->state;
-  s->beta = s->iterations > 0 ? totals->sum[0] / s->rz : 0;
-  s->rz = totals->sum[0];
+  cg_set_alignment(a->state, totals->sum[0]);
 }
 
 /* d = z + beta d */
@@ -79,19 +56,22 @@ QS_INLINE void TYPED(cg_curvature_done)(const QsCgVectors *a, const QsTotals *to
 }
 
 /* x += alpha d and r -= alpha A d. Rounding gives a singular system's residual a mean that no
- * direction could remove, so that goes too. Moves 52 bytes a row. */
-QS_INLINE QsTotals TYPED(cg_advance)(const QsCgVectors *a, int k) {
+ * direction could remove, so that goes too. */
+QS_INLINE QsTotals TYPED(advance_along)(const QsCgVectors *a, int k, double d) {
   const double alpha = a->state->alpha;
-  const double x = WIDE(a->x, k) + alpha * WIDE(a->d, k),
+  const double x = WIDE(a->x, k) + alpha * d,
                r = WIDE(a->r, k) - alpha * WIDE(a->q, k) - a->state->mean;
   const QsTotals size = TYPED(keep_residual)(a, k, r);
   ((Real *)a->x)[k] = (Real)x;
   return size;
 }
 
+QS_INLINE QsTotals TYPED(cg_advance)(const QsCgVectors *a, int k) {
+  return TYPED(advance_along)(a, k, WIDE(a->d, k));
+}
+
 QS_INLINE void TYPED(cg_advance_done)(const QsCgVectors *a, const QsTotals *totals) {
-  a->state->iterations++;
-  cg_judge(a, totals);
+  cg_end_iteration(a, totals);
 }
 
 #undef WIDE

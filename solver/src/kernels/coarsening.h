@@ -21,12 +21,13 @@ QS_INLINE QsTotals read_links(const QsLinkSource *a, int i, int j, bool rim) {
   /* With two cells in a period, one entry holds both links. */
   const int east = i + 1 < nx ? row + 1 : nx > 2 ? j * nx : QS_ABSENT;
   const int north = j + 1 < ny ? row + nx : ny > 2 ? i : QS_ABSENT;
+  const float old_east = a->level.east[row], old_north = a->level.north[row],
+              old_ground = a->level.ground[row];
   const QsRowDigest digest = digest_row(&a->plan, row, east, north);
   const float to_east = (float)-digest.at[1], to_north = (float)-digest.at[2];
   const float ground = digest.sum > 1e-14 * digest.at[0] ? (float)digest.sum : 0;
   QsTotals totals = qs_no_totals();
-  if ((a->level.east[row] != to_east) | (a->level.north[row] != to_north) |
-      (a->level.ground[row] != ground)) {
+  if (old_east != to_east || old_north != to_north || old_ground != ground) {
     a->level.east[row] = to_east;
     a->level.north[row] = to_north;
     a->level.ground[row] = ground;
@@ -164,6 +165,27 @@ QS_INLINE void join_groups(const QsLevelPair *a, int i, int j, bool rim) {
   fine->group[j * fine->nx + i] = (uint8_t)group;
 }
 
+/* A patch is even if its cells, and those just west and south of it, all have the same links, no
+ * ground, and their own block's group. The sweeps read one set of links for any number of adjoining
+ * even patches, so open fluid on a uniform grid costs them half the bytes. */
+QS_INLINE void mark_even_patch(const QsLevel *level, int patch_i, int patch_j, bool rim) {
+  (void)rim;
+  const int left = patch_i * QS_PATCH, bottom = patch_j * QS_PATCH, nx = level->nx;
+  if (!is_near_change(level, left, bottom, QS_PATCH + QS_GROUP_REACH)) {
+    return;
+  }
+  const float east = level->east[bottom * nx + left], north = level->north[bottom * nx + left];
+  bool even = left > 0 && bottom > 0 && left + QS_PATCH <= nx && bottom + QS_PATCH <= level->ny;
+  for (int j = bottom - 1; even && j < bottom + QS_PATCH; j++) {
+    for (int k = -1; k < QS_PATCH; k++) {
+      const int at = j * nx + left + k;
+      even &= (level->east[at] == east) & (level->north[at] == north) & (level->ground[at] == 0) &
+              (level->group[at] == QS_OWN);
+    }
+  }
+  level->even[patch_j * patches_of(level).nx + patch_i] = even;
+}
+
 QS_INLINE bool at_grounded_end(const QsLevelAxis *axis, int n, int k) {
   return (k == 0 && axis->grounded[0]) || (k == n - 1 && axis->grounded[1]);
 }
@@ -283,8 +305,9 @@ QS_INLINE void coarsen_links(const QsLevelPair *a, int ci, int cj, bool rim) {
     return;
   }
   bool ragged = false;
-  const QsLinks sums =
-      is_plain(&a->fine, cover) ? plain_sums(a, cover) : member_sums(a, cover, &ragged);
+  const QsLinks sums = a->fine.unbroken || is_plain(&a->fine, cover)
+                           ? plain_sums(a, cover)
+                           : member_sums(a, cover, &ragged);
   const int at = cj * coarse->nx + ci;
   coarse->east[at] = coarse->nx > 1 ? sums.east : 0;
   coarse->north[at] = coarse->ny > 1 ? sums.north : 0;

@@ -24,6 +24,15 @@ typedef struct {
   int *region, *members; /* the last cell of a closed region, or QS_ABSENT; and that one's count */
 } QsCoarsest;
 
+/* The middle of a cycle: a few small levels, each with the next, and the coarsest. */
+enum { QS_MOST_LAST_LEVELS = 6 };
+
+typedef struct {
+  int count;
+  QsLevelPair pairs[QS_MOST_LAST_LEVELS];
+  QsCoarsest coarsest;
+} QsLastLevels;
+
 QS_INLINE int inverse_pitch(int cells) {
   return (cells + 15) / 16 * 16;
 }
@@ -36,18 +45,19 @@ QS_INLINE int turn_of(const QsLevel *level, int i, int j) {
   return level->nx < level->ny ? j * level->nx + i : i * level->ny + j;
 }
 
-QS_INLINE void solve_coarsest(const QsCoarsest *a, int i, int j, bool rim) {
-  (void)rim;
+/* What the right-hand side in the rows first, first + step, ... adds to a cell's solution. */
+QS_INLINE double coarsest_sum(const QsCoarsest *a, int i, int j, int first, int step) {
   const QsLevel *level = &a->level;
-  const ptrdiff_t pitch = inverse_pitch(level->nx * level->ny);
+  const int pitch = inverse_pitch(level->nx * level->ny);
   const double *column = a->inverse + turn_of(level, i, j);
   double sum = 0;
-  for (int row = 0; row < level->ny; row++) {
-    for (int k = 0; k < level->nx; k++) {
-      sum += column[turn_of(level, k, row) * pitch] * (double)level->rhs[row * level->nx + k];
+  for (int row = first; row < level->ny; row += step) {
+    QS_EIGHTFOLD for (int k = 0; k < level->nx; k++) {
+      const int turn = turn_of(level, k, row) * pitch;
+      sum += column[turn] * (double)level->rhs[row * level->nx + k];
     }
   }
-  level->result[j * level->nx + i] = (float)sum;
+  return sum;
 }
 
 /* The later cells that cell k can be linked to are a band's worth that follow it, and the last
@@ -151,6 +161,9 @@ QS_INLINE void remove_region_means(const QsCoarsest *a, int n, int column) {
  * floats, from the cycle. */
 QS_INLINE void invert_coarsest(const QsCoarsest *a, int rank, int size) {
   const int n = a->level.nx * a->level.ny;
+  if (a->level.change->low[0] >= a->level.change->high[0]) {
+    return;
+  }
   for (int e = rank; e < n * n; e += size) {
     a->links[e] = 0;
   }

@@ -3,6 +3,7 @@
 #ifndef QUADSPARSE_KERNELS_CYCLE_H
 #define QUADSPARSE_KERNELS_CYCLE_H
 
+#include "cg.h"
 #include "level.h"
 
 #include <float.h>
@@ -13,9 +14,26 @@ QS_INLINE float inverse_diagonal(QsLinks l) {
   return qs_quick_divide(diagonal > 0 ? 1.0F : 0.0F, diagonal + FLT_MIN);
 }
 
-QS_INLINE float relaxed(QsLinks l, float inverse, float rhs, QsAround z) {
-  return inverse *
-         (rhs + l.west * z.west + l.east * z.east + l.south * z.south + l.north * z.north);
+/* Over-relaxing speeds the sweeps up. It leaves rough errors, so the first and last half do not. */
+QS_INLINE float relaxation(const QsLevel *level, int half) {
+  return half == 0 || half == 2 * level->sweeps - 1 ? 1.0F : 1.3F;
+}
+
+QS_INLINE float relaxed(QsLinks l, float inverse, float rhs, float centre, QsAround z,
+                        float weight) {
+  const float pull =
+      rhs + l.west * z.west + l.east * z.east + l.south * z.south + l.north * z.north;
+  return qs_multiply_add(weight * inverse, pull, (1 - weight) * centre);
+}
+
+/* The finest level's right-hand side, from CG's residual. */
+QS_INLINE float narrowed_residual(double residual, double mean, double per_scale) {
+  return (float)((residual - mean) * per_scale);
+}
+
+/* Given the finest level's sum of rhs times result. */
+QS_INLINE void end_cycle(const QsLevel *finest, double sum) {
+  cg_set_alignment(finest->cg, finest->cg->scale * finest->cg->scale * sum);
 }
 
 QS_INLINE float link_residual(QsLinks l, float rhs, float centre, QsAround z) {
@@ -44,16 +62,23 @@ QS_INLINE void restrict_residual(const QsLevelPair *a, int ci, int cj, bool rim)
   a->coarse.rhs[cj * a->coarse.nx + ci] = sum;
 }
 
-/* A cell's smoothed value plus its group's coarse correction. */
-QS_INLINE float corrected(const QsLevelPair *a, int i, int j) {
-  const int at = j * a->fine.nx + i, group = a->fine.group[at];
+/* For a halved level whose plain blocks have their sums already. */
+QS_INLINE void restrict_ragged(const QsLevelPair *a, int ci, int cj, bool rim) {
+  if (a->coarse.ragged[cj * a->coarse.nx + ci]) {
+    restrict_residual(a, ci, cj, rim);
+  }
+}
+
+/* What the coarse level's result adds to a cell. */
+QS_INLINE float correction_at(const QsLevelPair *a, int i, int j) {
+  const int group = a->fine.group[j * a->fine.nx + i];
   int ci = a->fine.x.block[i], cj = a->fine.y.block[j];
   if (group != QS_OWN) {
     ci = qs_wrap(ci + step_x(group), a->coarse.nx);
     cj = qs_wrap(cj + step_y(group), a->coarse.ny);
   }
   const float correction = a->coarse.result[cj * a->coarse.nx + ci];
-  return a->fine.smoothed[at] + (group == QS_NO_GROUP ? 0 : correction);
+  return group == QS_NO_GROUP ? 0 : correction;
 }
 
 #endif

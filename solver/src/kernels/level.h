@@ -7,11 +7,12 @@
 #ifndef QUADSPARSE_KERNELS_LEVEL_H
 #define QUADSPARSE_KERNELS_LEVEL_H
 
+#include "quadsparse/cg.h"
 #include "quadsparse/loops.h"
 
 /* Cell (i, j) has the colour (i + j) & 1. */
 enum { QS_RED, QS_BLACK };
-enum { QS_MOST_SWEEPS = 8 };
+enum { QS_MOST_SWEEPS = 8, QS_PATCH = 8 };
 
 /* The coarse cell that a cell belongs to: that of its own block, of the next block, or none. */
 enum { QS_OWN, QS_WEST, QS_EAST, QS_SOUTH, QS_NORTH, QS_NO_GROUP };
@@ -20,7 +21,7 @@ typedef struct {
   const float *width;
   const int *block; /* the cell of the next coarser level that covers this one */
   const int *start; /* the first cell of the next finer level that this one covers */
-  bool grounded[2];
+  bool grounded[2], periodic;
 } QsLevelAxis;
 
 /* The cells low <= k < high on both axes hold all links that the last refresh changed. */
@@ -31,13 +32,18 @@ typedef struct {
 
 typedef struct {
   int nx, ny, sweeps;
+  bool halved;   /* each block is the 2 by 2 cells from an even i and j */
+  bool unbroken; /* each cell is in its own block's group */
   QsLevelAxis x, y;
   float *east, *north, *ground;
   float *rhs, *smoothed, *result;
   float *seam;     /* two rows of work space */
   uint8_t *group;  /* of each cell */
   uint8_t *ragged; /* whether a cell's members differ from the finer level's block */
+  uint8_t *even;   /* of each square patch; see mark_even_patch */
   QsChange *change;
+  const double *residual; /* the finest level's right-hand side, with CG's mean and scale */
+  QsCgState *cg;
 } QsLevel;
 
 typedef struct {
@@ -54,6 +60,12 @@ typedef struct {
 
 QS_INLINE QsGrid grid_of(const QsLevel *level) {
   const QsGrid grid = {level->nx, level->ny, NULL, 0};
+  return grid;
+}
+
+QS_INLINE QsGrid patches_of(const QsLevel *level) {
+  const QsGrid grid = {(level->nx + QS_PATCH - 1) / QS_PATCH, (level->ny + QS_PATCH - 1) / QS_PATCH,
+                       NULL, 0};
   return grid;
 }
 

@@ -165,19 +165,39 @@ QS_INLINE void digest_entry(QsRowDigest *digest, const int columns[3], int colum
   digest->sum += value;
 }
 
+/* Terms are taken in batches, so that all their loads can start at once. Most bands of a lattice
+ * have just one. */
+enum { QS_BATCH = 5 };
+
+/* The k-th term of a batch if it has stride 1; otherwise one with no rows. Its first row can be
+ * read either way. */
+QS_INLINE QsTerm dense_term(const QsPlan *plan, QsSpan batch, int k) {
+  QsTerm term = plan->terms[batch.begin + k < batch.end ? batch.begin + k : batch.begin];
+  const bool dense = term.stride == 1;
+  term.last = dense && batch.begin + k < batch.end ? term.last : 0;
+  term.shift = dense ? term.shift : 0;
+  term.place = dense ? term.place : 0;
+  return term;
+}
+
 QS_INLINE QsRowDigest digest_row(const QsPlan *plan, int row, int second, int third) {
   const double *values = (const double *)plan->values;
   const int columns[3] = {row, second, third};
+  const QsSpan terms = {plan->band_starts[row / QS_BAND], plan->band_starts[row / QS_BAND + 1]};
   QsRowDigest digest = {{0, 0, 0}, 0};
-  for (int t = plan->band_starts[row / QS_BAND]; t < plan->band_starts[row / QS_BAND + 1]; t++) {
-    const QsTerm *term = &plan->terms[t];
-    if (term->stride == 1) {
-      const bool inside = row >= term->first && row < term->last;
-      digest_entry(&digest, columns, row + term->shift,
-                   inside ? values[term->place + row - term->first] : 0);
-      continue;
+  bool strays = false;
+  QS_ROLLED for (QsSpan batch = terms; batch.begin < batch.end; batch.begin += QS_BATCH) {
+    QS_EIGHTFOLD for (int k = 0; k < QS_BATCH; k++) {
+      const QsTerm term = dense_term(plan, batch, k);
+      const bool inside = row >= term.first && row < term.last;
+      const double value = values[term.place + (inside ? row - term.first : 0)];
+      digest_entry(&digest, columns, row + term.shift, inside ? value : 0);
+      strays |= term.stride != 1;
     }
-    const QsSpan span = term_span(plan, term, row);
+  }
+  QS_ROLLED for (int t = terms.begin; strays && t < terms.end; t++) {
+    const QsTerm *term = &plan->terms[t];
+    const QsSpan span = term_span(plan, term, term->stride == 1 ? QS_ABSENT : row);
     QS_ROLLED for (int entry = span.begin; entry < span.end; entry++) {
       const QsSlot slot = term_slot(plan, term, row, entry);
       digest_entry(&digest, columns, slot.column, values[slot.place]);

@@ -2,12 +2,19 @@
 #ifndef RSBFLOW_FLOW_KERNELS_CLOCK_H
 #define RSBFLOW_FLOW_KERNELS_CLOCK_H
 
-#include "flow/kernels/fields.h"
+#include "flow/kernels/sweep_plan.h"
 
 /* The scheme is stable for a mode while dt |frequency| <= 0.6 + 0.18 dt decay rate. These leave a
  * margin, of which STEP_SLACK may be used to avoid an extra step before an output time. */
 #define INVISCID_COURANT 0.57
 #define VISCOUS_CREDIT 0.16
+/* A longer step leans: it takes this share of the convection at the new velocity, at which the
+ * leading errors of the extrapolation and of the backward difference cancel. With a damping k of
+ * 0.02 or more, as below, it is then stable up to a Courant number of 0.8 + 4 k. */
+#define LEAN 0.75
+#define LEAST_LEANING_DAMPING 0.02
+#define LEANING_COURANT 0.65
+#define LEANING_CREDIT 3.0
 #define STEP_SLACK 1.05
 #define STEP_GROWTH 1.2
 #define LARGEST_COURANT 2.0
@@ -29,41 +36,52 @@ QS_INLINE double driving_acceleration(const Clock *clock) {
   return qs_max(clock->drive.acceleration, clock->buoyancy);
 }
 
+QS_INLINE double top_speed(const Clock *clock) {
+  return qs_max(clock->fluid_speed, clock->drive.speed);
+}
+
 /* The speed against which solves are judged. Drag can hold a flow far below its speed scale. */
 QS_INLINE double working_speed(const Fields *f) {
   const Clock *clock = f->clock;
-  return f->rules.porous
-             ? qs_max(qs_max(clock->fluid_speed, clock->drive.speed), 1e-8 * clock->speed_scale)
-             : clock->speed_scale;
+  return f->rules.porous ? qs_max(top_speed(clock), 1e-8 * clock->speed_scale) : clock->speed_scale;
 }
 
 QS_INLINE double present_speed_scale(const Fields *f) {
   const Clock *clock = f->clock;
-  const double speed = qs_max(qs_max(clock->fluid_speed, clock->drive.speed),
-                              driven_speed(&f->rules, driving_acceleration(clock)));
+  const double speed =
+      qs_max(top_speed(clock), driven_speed(&f->rules, driving_acceleration(clock)));
   /* At the start a body at rest has the speed that rounding leaves in its motion's difference. */
   return qs_max(speed, clock->step == 0 && f->rules.bodies_move ? 1e-6 * f->rules.expected_speed
                                                                 : 1e-30 * clock->peak_speed_scale);
-}
-
-/* A mode of frequency w decays at least at the rate viscosity w^2 / speed^2. So on a grid that is
- * fine for its Reynolds number, the short waves that limit the step are damped. */
-QS_INLINE double stable_courant(const Rules *rules, double rate, double speed) {
-  const double credit = speed > 0 ? VISCOUS_CREDIT * rules->viscosity * (rate / speed) / speed : 0;
-  return INVISCID_COURANT * (credit < 0.5 ? 1 / (1 - credit) : 4 * credit);
 }
 
 QS_INLINE double courant_rate(const Clock *clock) {
   return qs_max(clock->courant_rate, clock->drive.courant_rate);
 }
 
+/* A mode of frequency w decays at least at the rate viscosity w^2 / speed^2. So on a grid that is
+ * fine for its Reynolds number, the short waves that limit the step are damped. This is their decay
+ * rate over their frequency: one over the cells' Reynolds number. */
+QS_INLINE double damping(const Fields *f) {
+  const double speed = top_speed(f->clock);
+  return speed > 0 ? f->rules.viscosity * (courant_rate(f->clock) / speed) / speed : 0;
+}
+
+QS_INLINE double explicit_courant(double damping) {
+  const double credit = VISCOUS_CREDIT * damping;
+  return INVISCID_COURANT * (credit < 0.5 ? 1 / (1 - credit) : 4 * credit);
+}
+
+QS_INLINE double stable_courant(const Fields *f) {
+  const double k = damping(f);
+  return f->rules.may_lean && k >= LEAST_LEANING_DAMPING ? LEANING_COURANT + LEANING_CREDIT * k
+                                                         : explicit_courant(k);
+}
+
 QS_INLINE double longest_safe_step(const Fields *f) {
   const Rules *rules = &f->rules;
   const Clock *clock = f->clock;
-  const double speed = qs_max(clock->fluid_speed, clock->drive.speed);
-  const double courant =
-      rules->cfl > 0 ? rules->cfl
-                     : qs_min(stable_courant(rules, courant_rate(clock), speed), LARGEST_COURANT);
+  const double courant = rules->cfl > 0 ? rules->cfl : qs_min(stable_courant(f), LARGEST_COURANT);
   /* A flow that has died away does not let the step grow without end. */
   double rate = qs_max(courant_rate(clock), 1e-3 * clock->peak_courant_rate);
   rate = qs_max(rate, rules->cfl > 0 ? 0 : courant / WALL_COURANT * clock->drive.wall_rate);
@@ -114,34 +132,24 @@ QS_INLINE double landing_step(const Fields *f, double remaining) {
   return remaining / steps;
 }
 
-/* Adds Chebyshev's weights for two more sweeps to the plan, unless the bound on the error already
- * meets the goal. */
-QS_INLINE bool plan_two_sweeps(Sweeps *sweeps, double goal) {
-  const bool wanted = sweeps->error[0] > goal;
-  for (int k = 0; k < 2 && wanted; k++) {
-    sweeps->weight = 1 / (1 - 0.25 * sweeps->radius * sweeps->radius * sweeps->weight);
-    sweeps->weights[sweeps->planned++] = (float)sweeps->weight;
-    const double next = 1 / (2 / (sweeps->radius * sweeps->error[0]) - 1 / sweeps->error[1]);
-    sweeps->error[1] = sweeps->error[0];
-    sweeps->error[0] = next;
+/* Leans if this step needs it, unless the step is so long that the sweeps would hardly converge.
+ * Returns a bound on the imaginary parts in their spectrum. Cells that are crossed quickly are
+ * small, and so have a strong viscous pull. */
+QS_INLINE double plan_lean(const Fields *f, double diffusion) {
+  const Clock *clock = f->clock;
+  Sweeps *sweeps = &f->clock->sweeps;
+  const double rate = courant_rate(clock), courant = clock->dt[0] * rate;
+  if (!f->rules.may_lean || courant <= STEP_SLACK * explicit_courant(damping(f)) ||
+      courant > 2 * LARGEST_COURANT) {
+    sweeps->lean = 0;
+    return 0;
   }
-  sweeps->running = sweeps->planned > 0;
-  return wanted;
-}
-
-QS_INLINE void count_planned_sweeps(Sweeps *sweeps) {
-  sweeps->done += sweeps->planned;
-  sweeps->planned = 0;
-}
-
-/* `radius` bounds the spectrum of a Jacobi sweep. */
-QS_INLINE void start_sweeps(Sweeps *sweeps, double diffusion, double radius, double goal) {
-  sweeps->done = sweeps->planned = sweeps->page = 0;
-  sweeps->diffusion = (float)diffusion;
-  sweeps->radius = sweeps->error[0] = radius;
-  sweeps->error[1] = 1;
-  sweeps->weight = 2;
-  sweeps->goal = goal;
+  const double speed = top_speed(clock), share = LEAN / clock->gamma;
+  const double unit = 2 * speed / INT16_MAX;
+  sweeps->per_drift = 1 / unit;
+  sweeps->lean = share * unit / 4;
+  return share * qs_min(rate / (1 + diffusion * f->rules.weakest_pull),
+                        speed / (f->rules.smallest_width * sqrt(8 * diffusion)));
 }
 
 /* The viscous solve finds a small correction to an extrapolation, so it need not be exact; except
@@ -161,8 +169,8 @@ QS_INLINE void plan_viscous_solve(const Fields *f) {
   const double pull = diffusion * rules->strongest_pull;
   const double radius = pull / (1 + rules->least_drag / clock->gamma + pull);
   Sweeps *sweeps = &clock->sweeps;
-  start_sweeps(sweeps, diffusion, radius, starting ? 1e-6 : 0.01);
-  plan_two_sweeps(sweeps, sweeps->goal);
+  start_sweeps(sweeps, diffusion, radius, plan_lean(f, diffusion), starting ? 1e-6 : 0.01);
+  plan_viscous_sweeps(sweeps);
   /* Where a forcing is too small for the gauge to see, the step itself sets the scale. */
   sweeps->unit = clock->speed_scale > 0 ? clock->speed_scale : rules->smallest_width * clock->gamma;
   sweeps->per_unit = 1 / (clock->gamma * sweeps->unit);

@@ -37,7 +37,8 @@ QS_INLINE double cell_pressure(const Fields *f, int i, int j, bool rim) {
   }
   const double x = f->mesh.axis[0].centre[i], y = f->mesh.axis[1].centre[j];
   const SamplePoint centre = {{x, y}, {x, y}};
-  const double fitted = solid < 1 ? fit_near_wall(f, CELL_CENTRED, &centre) : 0;
+  const QsCrew alone = {0, 1};
+  const double fitted = solid < 1 ? fit_near_wall(f, CELL_CENTRED, &centre, alone) : 0;
   return isnan(fitted) ? 0 : fitted;
 }
 

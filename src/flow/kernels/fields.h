@@ -42,9 +42,20 @@ typedef struct {
   int page;                           /* see scalar_sweeps.h */
   float diffusion;                    /* viscosity / (gamma h^2) */
   float weights[MOST_PLANNED_SWEEPS]; /* of the planned sweeps */
-  double radius, weight, error[2], goal;
-  double unit, per_unit; /* of the correction, and of the residual */
+  double goal;
+  double bases[2], powers[2], earlier_gain; /* bound the error; see sweep_plan.h */
+  double lean, per_drift;                   /* see sweeps.h; the lean is zero in an explicit step */
+  double unit, per_unit;                    /* of the correction, and of the residual */
 } Sweeps;
+
+typedef struct {
+  float *newest, *before;
+} Iterates;
+
+/* The velocity at a cell's centre, roughly. */
+typedef struct __attribute__((aligned(4))) {
+  int16_t u, v;
+} Drift;
 
 /* The progress of the iteration that couples pressure and viscosity. */
 typedef struct {
@@ -102,6 +113,7 @@ typedef struct {
   double length, smallest_width, area; /* length is the domain's shorter side */
   double pressure_span;                /* the distance over which given pressures act */
   double strongest_pull;               /* the largest sum of a node's links to other nodes */
+  double weakest_pull;                 /* and the smallest, away from the sides */
   double cfl, fixed_dt, max_dt, idle_dt, expected_speed;
   double largest_imbalance; /* of the given flows that counts as a quadrature error */
   double average_from;
@@ -115,7 +127,8 @@ typedef struct {
   int max_iterations;
   bool bodies_move;
   bool porous;
-  bool closed; /* no side gives a pressure */
+  bool may_lean; /* convection may be partly implicit */
+  bool closed;   /* no side gives a pressure */
 } Rules;
 
 typedef struct {
@@ -209,9 +222,11 @@ typedef struct {
   LatticeRows poisson;
   double *lift; /* the change of the given pressures, spread inwards; or NULL */
 
-  float *sweep_rhs[2], *sweep_values[2][2]; /* viscosity by sweeps ... */
-  ViscousLattice viscous[2];                /* ... or by multigrid */
-  double *search;                           /* the coupling's pressure direction */
+  float *sweep_rhs[2];        /* viscosity by sweeps, ... */
+  Iterates sweep_pages[2][2]; /* with these by page and component; ... */
+  ViscousLattice viscous[2];  /* ... or by multigrid */
+  Drift *drift;               /* padded; or NULL if steps may not lean */
+  double *search;             /* the coupling's pressure direction */
 
   double *earlier[2];       /* the velocity at the last test for a steady state */
   double *staging, *stream; /* for output */

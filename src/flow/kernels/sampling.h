@@ -1,6 +1,6 @@
 /* The velocity, the pressure and the scalars at any point. In open fluid they are interpolated.
  * Near a wall they come from a weighted quadratic fit to the fluid on the point's own side of it.
- */
+ * That is long work for one GPU thread, so a crew shares it. */
 #ifndef RSBFLOW_FLOW_KERNELS_SAMPLING_H
 #define RSBFLOW_FLOW_KERNELS_SAMPLING_H
 
@@ -69,9 +69,9 @@ QS_INLINE uint64_t seed_cell(const Fields *f, int i, int j, const double *point)
 }
 
 /* The cells of the patch that a few steps through open faces reach from the seed. */
-QS_INLINE uint64_t reachable_cells(const Fields *f, int i, int j, uint64_t reached) {
+QS_INLINE uint64_t reachable_cells(const Fields *f, int i, int j, uint64_t reached, QsCrew crew) {
   uint64_t open[2] = {0, 0};
-  for (int k = 0; k < FIT_SIDE * FIT_SIDE; k++) {
+  for (int k = crew.rank; k < FIT_SIDE * FIT_SIDE; k += crew.size) {
     const int ci = i + k % FIT_SIDE - FIT_REACH, cj = j + k / FIT_SIDE - FIT_REACH;
     for (int c = 0; c < 2 && has_cell(&f->mesh.axis[0], ci) && has_cell(&f->mesh.axis[1], cj);
          c++) {
@@ -80,6 +80,8 @@ QS_INLINE uint64_t reachable_cells(const Fields *f, int i, int j, uint64_t reach
       open[c] |= (uint64_t)(inner && open_share_at(f, c, ci, cj, true) > 0) << k;
     }
   }
+  open[0] = qs_crew_xor(crew, open[0]);
+  open[1] = qs_crew_xor(crew, open[1]);
   for (int step = 0; step <= FIT_REACH; step++) {
     reached |= (reached & open[0]) >> 1 | (reached << 1 & open[0]) |
                (reached & open[1]) >> FIT_SIDE | (reached << FIT_SIDE & open[1]);
@@ -98,6 +100,16 @@ QS_INLINE void add_to_fit(Fit *fit, double x, double y, double value, double wei
   for (int row = 0; row < FIT_TERMS; row++) {
     for (int column = 0; column <= FIT_TERMS; column++) {
       fit->rows[row][column] += weight * terms[row] * terms[column];
+    }
+  }
+}
+
+QS_INLINE void pool_fit(Fit *fit, QsCrew crew) {
+  for (int distance = crew.size / 2; distance > 0; distance /= 2) {
+    for (int row = 0; row < FIT_TERMS; row++) {
+      for (int column = 0; column <= FIT_TERMS; column++) {
+        fit->rows[row][column] += QS_PARTNERS(fit->rows[row][column], distance);
+      }
     }
   }
 }
@@ -129,13 +141,13 @@ QS_INLINE double unwrapped_position(const Axis *axis, int k, double share) {
 }
 
 /* Not a number where no fluid is near. */
-SHARED_CALL double fit_near_wall(const Fields *f, int c, const SamplePoint *point) {
+SHARED_CALL double fit_near_wall(const Fields *f, int c, const SamplePoint *point, QsCrew crew) {
   const Mesh *mesh = &f->mesh;
   const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
   const int i = cell_holding(x, point->side[0]), j = cell_holding(y, point->side[1]);
-  const uint64_t reached = reachable_cells(f, i, j, seed_cell(f, i, j, point->side));
+  const uint64_t reached = reachable_cells(f, i, j, seed_cell(f, i, j, point->side), crew);
   Fit fit = {{{0}}};
-  for (int k = 0; k < 2 * FIT_SIDE * FIT_SIDE; k++) {
+  for (int k = crew.rank; k < 2 * FIT_SIDE * FIT_SIDE; k += crew.size) {
     const int far = k & 1, cell = k / 2;
     const int ci = i + cell % FIT_SIDE - FIT_REACH + (c == 0 && far),
               cj = j + cell / FIT_SIDE - FIT_REACH + (c == 1 && far);
@@ -162,26 +174,29 @@ SHARED_CALL double fit_near_wall(const Fields *f, int c, const SamplePoint *poin
                (unwrapped_position(y, cj, share[1]) - point->at[1]) * y->per_width[j], value,
                weight);
   }
+  pool_fit(&fit, crew);
   return fit.rows[0][0] > 0 ? solve_fit(&fit) : NAN;
 }
 
 /* Whether a point is on the solid side of a body's outline. */
-SHARED_CALL bool is_in_body(const Fields *f, int body, const double *point) {
+SHARED_CALL bool is_in_body(const Fields *f, int body, const double *point, QsCrew crew) {
   const BodyModel *model = &f->walls.models[body];
   const Pose *pose = &f->walls.poses[body];
   const double dx = lever_arm(&f->mesh, pose, 0, point[0]),
                dy = lever_arm(&f->mesh, pose, 1, point[1]);
   const double x = pose->cosine * dx + pose->sine * dy, y = pose->cosine * dy - pose->sine * dx;
   bool enclosed = false;
-  for (int k = model->first_segment; k < model->end_segment; k++) {
-    const double *a = f->walls.segments[k].from, *b = f->walls.segments[k].to;
+  QS_EIGHTFOLD for (int k = model->first_segment + crew.rank; k < model->end_segment;
+                    k += crew.size) {
+    const Segment segment = f->walls.segments[k];
+    const double *a = segment.from, *b = segment.to;
     enclosed ^= (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) * (b[0] - a[0]) / (b[1] - a[1]);
   }
-  return enclosed != model->invert;
+  return qs_crew_xor(crew, enclosed) != model->invert;
 }
 
 /* The body that holds a point: one of those that cut its cell, if any does. */
-QS_INLINE int body_holding(const Fields *f, const double *point) {
+QS_INLINE int body_holding(const Fields *f, const double *point, QsCrew crew) {
   const int i = cell_holding(&f->mesh.axis[0], point[0]),
             j = cell_holding(&f->mesh.axis[1], point[1]);
   int closed = 0, owner = NO_BODY, last = NO_BODY;
@@ -191,7 +206,7 @@ QS_INLINE int body_holding(const Fields *f, const double *point) {
     const int body = end & 1 ? cut.high_body : cut.low_body;
     closed += cut.low == 1;
     if ((end & 1 ? cut.high : cut.low) > 0 && body != last) {
-      owner = body > owner && is_in_body(f, body, point) ? body : owner;
+      owner = body > owner && is_in_body(f, body, point, crew) ? body : owner;
       last = body;
     }
   }
@@ -208,7 +223,7 @@ QS_INLINE bool is_near_wall(const Fields *f, int i, int j) {
 }
 
 /* Component c of the velocity, or the pressure. A body has its own velocity and no pressure. */
-QS_INLINE double sample_at(const Fields *f, int c, const SamplePoint *point) {
+QS_INLINE double sample_at(const Fields *f, int c, const SamplePoint *point, QsCrew crew) {
   const int i = cell_holding(&f->mesh.axis[0], point->at[0]),
             j = cell_holding(&f->mesh.axis[1], point->at[1]);
   if (!is_near_wall(f, i, j)) {
@@ -216,9 +231,9 @@ QS_INLINE double sample_at(const Fields *f, int c, const SamplePoint *point) {
                ? true_pressure(f, interpolate(&f->mesh, f->pressure, c, point->at), i, j)
                : interpolate(&f->mesh, velocity_at(f, c, 0), c, point->at);
   }
-  const int body = c == CELL_CENTRED ? NO_BODY : body_holding(f, point->at);
+  const int body = c == CELL_CENTRED ? NO_BODY : body_holding(f, point->at, crew);
   const double value = body == NO_BODY
-                           ? fit_near_wall(f, c, point)
+                           ? fit_near_wall(f, c, point, crew)
                            : body_velocity(&f->mesh, &f->walls, body, c, point->at[1 - c]);
   return isnan(value) ? 0 : value;
 }
@@ -232,16 +247,16 @@ QS_INLINE double scalar_in_body(const Fields *f, const ScalarField *scalar, int 
   return isfinite(given) ? given : scalar->values[at];
 }
 
-QS_INLINE double sample_scalar(const Fields *f, int k, const SamplePoint *point) {
+QS_INLINE double sample_scalar(const Fields *f, int k, const SamplePoint *point, QsCrew crew) {
   const ScalarField *scalar = &f->scalars[k];
   const int i = cell_holding(&f->mesh.axis[0], point->at[0]),
             j = cell_holding(&f->mesh.axis[1], point->at[1]);
   if (!is_near_wall(f, i, j)) {
     return interpolate(&f->mesh, scalar->values, CELL_CENTRED, point->at);
   }
-  const int body = body_holding(f, point->side), at = place(&f->mesh, i, j);
+  const int body = body_holding(f, point->side, crew), at = place(&f->mesh, i, j);
   const bool given = body != NO_BODY && scalar->conditions[f->part_count + body].fixed;
-  const double fitted = given ? NAN : fit_near_wall(f, FIRST_SCALAR + k, point);
+  const double fitted = given ? NAN : fit_near_wall(f, FIRST_SCALAR + k, point, crew);
   if (isnan(fitted)) {
     return body != NO_BODY ? scalar_in_body(f, scalar, body, point->at, at) : scalar->values[at];
   }
@@ -258,18 +273,24 @@ typedef struct {
   Fields fields;
   const SamplePoint *points;
   double *values; /* sample_width for each point; or NULL for the history, which lacks IN_BODY */
-  int first_column;
+  int first_column, crew;
 } Samples;
 
-QS_INLINE void take_samples(const Samples *a, int item) {
+QS_INLINE void take_samples(const Samples *a, int worker) {
   const Fields *f = &a->fields;
-  const int c = item % sample_width(f), k = item / sample_width(f);
+  const QsCrew crew = {worker % a->crew, a->crew};
+  const int item = worker / a->crew, c = item % sample_width(f), k = item / sample_width(f);
   const SamplePoint *point = &a->points[k];
-  if (c != IN_BODY) {
+  if (c == IN_BODY && !a->values) {
+    return;
+  }
+  const double value =
+      c < IN_BODY   ? sample_at(f, c, point, crew)
+      : c > IN_BODY ? sample_scalar(f, c - FIRST_SCALAR, point, crew)
+                    : f->walls.body_count > 0 && body_holding(f, point->side, crew) != NO_BODY;
+  if (crew.rank == 0) {
     *(a->values ? &a->values[item] : &history_row(f)[a->first_column + item - k - (c > IN_BODY)]) =
-        c < IN_BODY ? sample_at(f, c, point) : sample_scalar(f, c - FIRST_SCALAR, point);
-  } else if (a->values) {
-    a->values[item] = f->walls.body_count > 0 && body_holding(f, point->side) != NO_BODY;
+        value;
   }
 }
 

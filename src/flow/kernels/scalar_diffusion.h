@@ -39,7 +39,7 @@ QS_INLINE void begin_scalar(const ScalarPass *a, int once) {
   /* A sliver of a cell follows its neighbour more closely than any whole cell does. */
   const double radius = state->theta * pull / (1 + state->theta * pull);
   start_sweeps(&state->sweeps, state->theta * spread / (h * h),
-               a->fields.walls.body_count > 0 ? qs_max(radius, 0.7 * sqrt(radius)) : radius,
+               a->fields.walls.body_count > 0 ? qs_max(radius, 0.7 * sqrt(radius)) : radius, 0,
                starting ? 1e-6 : FINE_GOAL);
   plan_scalar_sweeps(&state->sweeps);
 }

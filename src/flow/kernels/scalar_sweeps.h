@@ -13,10 +13,6 @@ enum { PATIENT_SWEEPS = 12 };
 #define FINE_GOAL 1e-4
 #define ROUGH_GOAL 1e-2
 
-typedef struct {
-  float *newest, *before;
-} Iterates;
-
 QS_INLINE Iterates iterates_on(const ScalarPass *a, int page) {
   const Iterates iterates = {page ? a->work.other_page[0] : a->work.iterate,
                              page ? a->work.other_page[1] : a->scalar.last_rate};

@@ -218,8 +218,11 @@ QS_INLINE void mark_near(const Fields *f, int d, int line, double from, double t
 
 /* The lines along x cover all of a solid but its top and bottom. */
 QS_INLINE void mark_solid(const Fields *f, int d, int line, double from, double to) {
-  for (int end = 0; end <= d; end++) {
-    mark_near(f, d, line, end ? to : from, end == d ? to : from);
+  if (d == 0) {
+    mark_near(f, d, line, from, to);
+  } else {
+    mark_near(f, d, line, from, from);
+    mark_near(f, d, line, to, to);
   }
 }
 

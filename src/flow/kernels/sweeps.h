@@ -2,7 +2,13 @@
  * cells. They solve (1 - viscosity / gamma laplacian) delta = residual / gamma.
  *
  * The residual comes from doubles. The correction is small and need not be exact, so it is found
- * in floats, in units of the speed scale. It is zero at given nodes and in the ghosts. */
+ * in floats, in units of the speed scale. It is zero at given nodes and beyond the sides.
+ *
+ * A step that leans adds LEAN / gamma u* . grad to that operator. It only acts on the correction,
+ * so a rough u* will do: the cells' drifts, in 16 bits.
+ *
+ * The sweeps are planned a few at a time. As for a scalar, the CPU makes them in place, and the GPU
+ * on tiles, from one page of arrays to the other. */
 #ifndef RSBFLOW_FLOW_KERNELS_SWEEPS_H
 #define RSBFLOW_FLOW_KERNELS_SWEEPS_H
 
@@ -10,105 +16,150 @@
 #include "flow/kernels/momentum.h"
 
 typedef struct {
-  float behind, ahead, below, above, per_diagonal;
+  float west, east, south, north;
+} Compass;
+
+/* A sweep gives a node its first value plus these shares of its neighbours' values. */
+typedef struct {
+  Compass links;
+  float per_diagonal; /* all are zero at a node that is not an unknown */
 } SweepStencil;
 
-QS_INLINE SweepStencil sweep_stencil(const Fields *f, int c, Node n, bool rim) {
-  const double inertia = rim && f->rules.porous ? 1 + f->porous.drag[c][n.at] / f->clock->gamma : 1;
-  const CutNode *node =
-      cut_node(f, c, c == 0 ? n.along : n.across, c == 0 ? n.across : n.along, rim);
-  if (node) {
-    const double h = f->rules.smallest_width,
-                 scale = h * h / (node->open * node_volume(&f->mesh, c, n));
-    const Faces *links = &node->links;
-    const double pull =
-        (double)f->clock->sweeps.diffusion * scale * (link_sum(*links) + node->wall);
-    const SweepStencil cut = {(float)(scale * links->behind), (float)(scale * links->ahead),
-                              (float)(scale * links->below), (float)(scale * links->above),
-                              (float)(1 / (inertia + pull))};
-    return cut;
+QS_INLINE int16_t rough(const Fields *f, double sum_of_two) {
+  const double drift = 0.5 * f->clock->sweeps.per_drift * sum_of_two;
+  return (int16_t)qs_min(qs_max(drift, -INT16_MAX), INT16_MAX);
+}
+
+QS_INLINE Drift find_drift(const Fields *f, int i, int j) {
+  const Drift drift = {rough(f, newest_velocity(f, 0, i, j) + newest_velocity(f, 0, i + 1, j)),
+                       rough(f, newest_velocity(f, 1, i, j) + newest_velocity(f, 1, i, j + 1))};
+  return drift;
+}
+
+/* What the lean adds to a node's links towards the west and the south, and takes from the others.
+ */
+typedef struct {
+  float x, y;
+} Lean;
+
+/* Where the drifts come from. */
+typedef enum { NO_DRIFT, FOUND_DRIFT, STORED_DRIFT } DriftSource;
+
+QS_INLINE Drift drift_at(const Fields *f, DriftSource source, int i, int j, bool rim) {
+  i = rim ? home_cell(&f->mesh.axis[0], i) : i;
+  j = rim ? home_cell(&f->mesh.axis[1], j) : j;
+  return source == STORED_DRIFT ? f->drift[place(&f->mesh, i, j)] : find_drift(f, i, j);
+}
+
+QS_INLINE Lean lean_at(const Fields *f, DriftSource source, int c, int i, int j, bool rim) {
+  Lean lean = {0, 0};
+  if (source != NO_DRIFT) {
+    const Axis *x = &f->mesh.axis[0], *y = &f->mesh.axis[1];
+    const Drift ahead = drift_at(f, source, i, j, rim),
+                behind = drift_at(f, source, i - 1 + c, j - c, rim);
+    const double scale = f->clock->sweeps.lean;
+    lean.x = (float)(scale * (c == 0 ? x->per_gap : x->per_width)[i]) * (float)(ahead.u + behind.u);
+    lean.y = (float)(scale * (c == 0 ? y->per_width : y->per_gap)[j]) * (float)(ahead.v + behind.v);
   }
-  const Pulls *along = &f->mesh.axis[c].at_face, *across = &f->mesh.axis[1 - c].at_centre;
-  SweepStencil s = {along->low[n.along], along->high[n.along],
-                    is_stress_free(f, c, n, 0, rim) ? 0 : across->low[n.across],
-                    is_stress_free(f, c, n, 1, rim) ? 0 : across->high[n.across], 0};
-  s.per_diagonal = qs_quick_divide(
-      1, (float)inertia + f->clock->sweeps.diffusion * (s.behind + s.ahead + s.below + s.above));
+  return lean;
+}
+
+/* Flow across a side damps the nodes whose volumes touch it. */
+QS_INLINE float side_damping(const Fields *f, Lean lean, int c, int i, int j) {
+  const Axis *x = &f->mesh.axis[0], *y = &f->mesh.axis[1];
+  return (!x->periodic && (i == 0 || i == x->cells - c) ? fabsf(lean.x) : 0) +
+         (!y->periodic && (j == 0 || j == y->cells - 1 + c) ? fabsf(lean.y) : 0);
+}
+
+QS_INLINE SweepStencil cut_stencil(const Fields *f, const CutNode *node, Node n, double inertia) {
+  const int c = node->component;
+  const double h = f->rules.smallest_width;
+  const double scale =
+      (double)f->clock->sweeps.diffusion * h * h / (node->open * node_volume(&f->mesh, c, n));
+  const Faces *links = &node->links;
+  const double per_diagonal = 1 / (inertia + scale * (link_sum(*links) + node->wall));
+  const double share = scale * per_diagonal;
+  const float behind = (float)(share * links->behind), ahead = (float)(share * links->ahead),
+              below = (float)(share * links->below), above = (float)(share * links->above);
+  const SweepStencil u = {{behind, ahead, below, above}, (float)per_diagonal},
+                     v = {{below, above, behind, ahead}, (float)per_diagonal};
+  return c == 0 ? u : v;
+}
+
+QS_INLINE SweepStencil sweep_stencil(const Fields *f, DriftSource source, int c, int i, int j,
+                                     bool rim) {
+  const Node n = node_of(&f->mesh, c, i, j);
+  if (!is_unknown(f, c, n, rim)) {
+    const SweepStencil none = {{0, 0, 0, 0}, 0};
+    return none;
+  }
+  const double inertia = rim && f->rules.porous ? 1 + f->porous.drag[c][n.at] / f->clock->gamma : 1;
+  const CutNode *node = cut_node(f, c, i, j, rim);
+  if (node) {
+    return cut_stencil(f, node, n, inertia);
+  }
+  const Axis *axis = f->mesh.axis;
+  const Pulls *x = c == 0 ? &axis[0].at_face : &axis[0].at_centre,
+              *y = c == 0 ? &axis[1].at_centre : &axis[1].at_face;
+  const bool free_below = is_stress_free(f, c, n, 0, rim),
+             free_above = is_stress_free(f, c, n, 1, rim);
+  const Compass pull = {c == 1 && free_below ? 0 : x->low[i], c == 1 && free_above ? 0 : x->high[i],
+                        c == 0 && free_below ? 0 : y->low[j],
+                        c == 0 && free_above ? 0 : y->high[j]};
+  const Lean lean = lean_at(f, source, c, i, j, rim);
+  const float diffusion = f->clock->sweeps.diffusion;
+  const float own = rim ? (float)inertia + side_damping(f, lean, c, i, j) : 1;
+  const float per_diagonal = qs_quick_divide(
+      1, qs_multiply_add(diffusion, (pull.west + pull.east) + (pull.south + pull.north), own));
+  const SweepStencil s = {{per_diagonal * qs_multiply_add(diffusion, pull.west, lean.x),
+                           per_diagonal * qs_multiply_add(diffusion, pull.east, -lean.x),
+                           per_diagonal * qs_multiply_add(diffusion, pull.south, lean.y),
+                           per_diagonal * qs_multiply_add(diffusion, pull.north, -lean.y)},
+                          per_diagonal};
   return s;
 }
 
+QS_INLINE bool leans(const Fields *f) {
+  return f->clock->sweeps.lean != 0;
+}
+
 QS_INLINE float first_sweep(const Fields *f, int c, int i, int j, bool rim) {
-  const Node n = node_of(&f->mesh, c, i, j);
-  if (!is_unknown(f, c, n, rim)) {
+  if (!is_unknown(f, c, node_of(&f->mesh, c, i, j), rim)) {
     return 0;
   }
   return (float)(momentum_residual(f, c, i, j, rim) * f->clock->sweeps.per_unit) *
-         sweep_stencil(f, c, n, rim).per_diagonal;
+         sweep_stencil(f, rim && leans(f) ? FOUND_DRIFT : NO_DRIFT, c, i, j, rim).per_diagonal;
 }
 
-/* Moves 72 bytes a cell. */
+/* The first sweep, from zero, is also the right-hand side of the others. Moves 64 bytes a cell, and
+ * 4 for the drift. */
 QS_INLINE void begin_sweeps(const Fields *f, int i, int j, bool rim) {
   const int at = place(&f->mesh, i, j);
   const float u = first_sweep(f, 0, i, j, rim), v = first_sweep(f, 1, i, j, rim);
-  f->sweep_rhs[0][at] = f->sweep_values[0][0][at] = u;
-  f->sweep_rhs[1][at] = f->sweep_values[1][0][at] = v;
-}
-
-/* The stride to a neighbour along an axis, across its seam where there is one. */
-QS_INLINE int stride_to(const Axis *axis, int k, int step, int stride, bool rim) {
-  return stride * (rim && axis->periodic ? qs_wrap(k + step, axis->cells) - k : step);
-}
-
-QS_INLINE float swept(const Fields *f, int c, int i, int j, bool rim, int from) {
-  const Node n = node_of(&f->mesh, c, i, j);
-  if (!is_unknown(f, c, n, rim)) {
-    return 0;
+  if (leans(f)) {
+    f->drift[at] = find_drift(f, i, j);
   }
-  const Axis *along = &f->mesh.axis[c], *across = &f->mesh.axis[1 - c];
-  const Sweeps *sweeps = &f->clock->sweeps;
-  const SweepStencil s = sweep_stencil(f, c, n, rim);
-  const float *x = f->sweep_values[c][from] + n.at;
-  const float pull = s.behind * x[stride_to(along, n.along, -1, n.ahead, rim)] +
-                     s.ahead * x[stride_to(along, n.along, 1, n.ahead, rim)] +
-                     s.below * x[stride_to(across, n.across, -1, n.above, rim)] +
-                     s.above * x[stride_to(across, n.across, 1, n.above, rim)];
-  const float jacobi = f->sweep_rhs[c][n.at] + sweeps->diffusion * s.per_diagonal * pull;
-  const float memory = from == 0 && sweeps->done == 0 ? 0 : 1 - sweeps->weights[from];
-  return sweeps->weights[from] * jacobi + memory * f->sweep_values[c][1 - from][n.at];
+  f->sweep_rhs[0][at] = u;
+  f->sweep_rhs[1][at] = v;
 }
 
-/* Each sweep overwrites the iterate before last. Moves 32 bytes a cell. */
-QS_INLINE void sweep(const Fields *f, int i, int j, bool rim, int from) {
-  const float u = swept(f, 0, i, j, rim, from), v = swept(f, 1, i, j, rim, from);
-  f->sweep_values[0][1 - from][place(&f->mesh, i, j)] = u;
-  f->sweep_values[1][1 - from][place(&f->mesh, i, j)] = v;
+QS_INLINE float swept_velocity(Compass links, float rhs, Compass x, float before, float weight) {
+  float sum = qs_multiply_add(links.west, x.west, qs_multiply_add(links.east, x.east, rhs));
+  sum = qs_multiply_add(links.north, x.north, qs_multiply_add(links.south, x.south, sum));
+  return qs_multiply_add(weight, sum - before, before);
 }
 
-QS_INLINE void sweep_out(const Fields *f, int i, int j, bool rim) {
-  sweep(f, i, j, rim, 0);
+/* What a correction adds to the velocity at a node. */
+QS_INLINE double viscous_change(const Fields *f, int c, int i, int j, bool rim, float correction) {
+  return f->clock->sweeps.unit * open_share_at(f, c, i, j, rim) * (double)correction;
 }
 
-QS_INLINE void sweep_back(const Fields *f, int i, int j, bool rim) {
-  sweep(f, i, j, rim, 1);
-}
-
-QS_INLINE void count_sweeps(const Fields *f, int once) {
+QS_INLINE void plan_more_sweeps(const Fields *f, int once) {
   (void)once;
   Sweeps *sweeps = &f->clock->sweeps;
+  sweeps->page = 1 - sweeps->page;
   count_planned_sweeps(sweeps);
-  plan_two_sweeps(sweeps, sweeps->goal);
-}
-
-/* Moves 40 bytes a cell. */
-QS_INLINE void apply_sweeps(const Fields *f, int i, int j, bool rim) {
-  const int at = place(&f->mesh, i, j);
-  const double unit = f->clock->sweeps.unit;
-  const double u = velocity_at(f, 0, 0)[at] +
-                   unit * open_share_at(f, 0, i, j, rim) * (double)f->sweep_values[0][0][at];
-  const double v = velocity_at(f, 1, 0)[at] +
-                   unit * open_share_at(f, 1, i, j, rim) * (double)f->sweep_values[1][0][at];
-  velocity_at(f, 0, 0)[at] = u;
-  velocity_at(f, 1, 0)[at] = v;
+  plan_viscous_sweeps(sweeps);
 }
 
 #endif

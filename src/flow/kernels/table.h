@@ -28,10 +28,7 @@
   EACH(fill_ghosts, Fields)                                                                        \
   GRID_FOLD(extrapolate, Fields, 2, 0)                                                             \
   GRID(begin_sweeps, Fields)                                                                       \
-  GRID(sweep_out, Fields)                                                                          \
-  GRID(sweep_back, Fields)                                                                         \
-  EACH(count_sweeps, Fields)                                                                       \
-  GRID(apply_sweeps, Fields)                                                                       \
+  EACH(plan_more_sweeps, Fields)                                                                   \
   GRID(assemble_viscous, Fields)                                                                   \
   GRID(apply_viscous, Fields)                                                                      \
   GRID_FOLD(gauge_coupling, Fields, 2, 0)                                                          \
@@ -111,8 +108,13 @@ extern "C" {
 
 typedef struct {
   QS_DECLARE_KERNELS(FLOW_KERNELS)
-  /* Makes the planned sweeps. */
-  void (*sweep_scalar)(QsBackend *backend, const ScalarPass *pass);
+  /* These make the planned sweeps. The velocity's last ones also add the correction to it. */
+  void (*sweep_velocity)(QsBackend *backend, const Fields *fields, QsGrid nodes);
+  void (*sweep_scalar)(QsBackend *backend, const ScalarPass *pass, QsGrid cells);
+  int crew; /* the workers that share a sample */
+  /* The tiles of sweep_velocity that the device's limits allow, and their count. NULL on the CPU.
+   */
+  int (*list_tiles)(QsBackend *backend, QsLaunchShape *shapes);
 } FlowKernels;
 
 extern const FlowKernels flow_cpu_kernels, flow_cuda_kernels;

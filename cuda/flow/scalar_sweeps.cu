@@ -3,19 +3,16 @@
 // Each sweep spoils one more ring of cells at the edge of a block's tile, so the tiles overlap and
 // only their middles are written. A thread keeps a short column's links in registers, and the last
 // two iterates lie in shared memory.
-#ifndef RSBFLOW_CUDA_SCALAR_SWEEPS_CUH
-#define RSBFLOW_CUDA_SCALAR_SWEEPS_CUH
-
-#include "flow/kernels/scalar_sweeps.h"
 #include "loops.cuh"
+#include "sweeps.cuh"
 
-namespace tiled {
+namespace {
 
 enum { SIDE = 64, ROWS = 8, STRIPS = SIDE / ROWS };
 enum { HALO = MOST_PLANNED_SWEEPS, INNER = SIDE - 2 * HALO };
 
 // Moves 20 bytes a cell.
-static __global__ void __launch_bounds__(SIDE *STRIPS, 2)
+__global__ void __launch_bounds__(SIDE *STRIPS, 2)
     sweep_tile(const __grid_constant__ ScalarPass a, int across) {
   __shared__ float tile[2][SIDE][SIDE];
   const Mesh &mesh = a.fields.mesh;
@@ -71,14 +68,11 @@ static __global__ void __launch_bounds__(SIDE *STRIPS, 2)
   }
 }
 
-static void sweep_scalar(QsBackend *backend, const ScalarPass *pass) {
+} // namespace
+
+void sweep_scalar_on_tiles(QsBackend *backend, const ScalarPass *pass, QsGrid cells) {
   static_assert(HALO % ROWS == 0, "a thread's column is all halo, or all middle");
-  const Axis *axis = pass->fields.mesh.axis;
-  const int across = qs_pieces(axis[0].cells, INNER);
-  qs_launch(backend, "sweep_scalar", sweep_tile, across * qs_pieces(axis[1].cells, INNER),
+  const int across = qs_pieces(cells.nx, INNER);
+  qs_launch(backend, "sweep_scalar", sweep_tile, across * qs_pieces(cells.ny, INNER),
             dim3(SIDE, STRIPS), *pass, across);
 }
-
-} // namespace tiled
-
-#endif

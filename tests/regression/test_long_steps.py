@@ -1,0 +1,69 @@
+"""Steps that lean, beyond the Courant number of explicit convection."""
+
+import numpy as np
+import pytest
+
+from harness import OUTFLOW, PERIODIC, SLIP, axis, case, cavity, centres, side
+
+SHEAR = """initial = { u = "y < 0.5 ? tanh(30*(y - 0.25)) : tanh(30*(0.75 - y))";
+                       v = "0.05*sin(2*pi*x)"; };"""
+JET = """( { type = "wall"; to = 0.375; }, { type = "inflow"; u = 1; v = 0.3; to = 0.625; },
+           { type = "wall"; } )"""
+PUSH = side("pressure", pressure="2*(1 + y)")
+FLOWS = {
+    "shear": lambda n: case(axis(n), None, 0.002, "end = 1.2;", SHEAR, PERIODIC),
+    "cavity": lambda n: cavity(x=axis(n, 1, "cluster = 3;"), viscosity=0.002, time="end = 3;"),
+    "jet": lambda n: case(axis(n), None, 0.003, "end = 3;", left=JET, right=OUTFLOW, top=OUTFLOW),
+    "pushed": lambda n: case(axis(n), None, 0.02, "end = 1;", left=PUSH, right=OUTFLOW),
+}
+
+
+def rms(values):
+    return np.sqrt(np.mean(values**2))
+
+
+@pytest.mark.parametrize("flow", FLOWS)
+def test_the_error_in_time_is_well_below_that_in_space(run, flow):
+    usual = run(FLOWS[flow](48))
+    exact = run(FLOWS[flow](48), "time.cfl=0.15").snapshot()["u_face"]
+    fine = run(FLOWS[flow](96)).snapshot()["u_face"]
+    in_space = rms((fine[::2, ::2] + fine[1::2, ::2]) / 2 - exact)
+    in_time = rms(usual.snapshot()["u_face"] - exact)
+    print(f"{flow}: the error in time is {in_time / in_space:.1%} of that in space")
+    assert usual.history["cfl"].max() > 0.8
+    assert in_time < 0.2 * in_space
+
+
+def test_a_carried_wave_keeps_its_decay_and_its_speed(run):
+    """Against the exact solution of the equations that are discrete in space alone."""
+    cells, viscosity, number = 128, 0.001, 8 * np.pi
+    start = f'initial = {{ u = 1; v = "0.001*sin({number}*x)"; }};'
+    text = case(axis(cells), axis(16, 16 / cells), viscosity, "end = 1;", start, PERIODIC)
+    turn = number / cells
+    rate = -2 * viscosity * cells**2 * (1 - np.cos(turn)) - 1j * cells * np.sin(turn)
+
+    def miss(*settings):
+        result = run(text, *settings)
+        state = result.snapshot()
+        exact = 0.001 * np.exp(rate + 1j * number * centres(state["x"])).imag
+        return np.abs(state["v_face"] - exact).max() / exact.max(), result.summary["steps"]
+
+    (leaning, few), (explicit, many) = miss(), miss("time.cfl=0.57")
+    assert few < 0.65 * many
+    assert leaning < min(explicit, 0.005)
+
+
+@pytest.mark.parametrize("damping", [0.021, 0.05, 0.15, 0.45])
+@pytest.mark.parametrize("sides", ["periodic", "open"])
+def test_no_ripple_grows_on_a_stream_at_the_longest_step(run, damping, sides):
+    """The damping is one over the cells' Reynolds number. The step is 1.1 times the default."""
+    cells, v = 24, 1 if sides == "periodic" else 0
+    inflow = {"left": side("inflow", u=1), "right": OUTFLOW, "others": SLIP}
+    start = f"initial = {{ u = 1; v = {v}; noise = {{ amplitude = 1e-3; wavelength = 0.17; }}; }};"
+    time = f"steps = 600; cfl = {1.1 * (0.65 + 3 * damping)};"
+    boundary = {"others": PERIODIC} if v else inflow
+    result = run(case(axis(cells), None, damping / cells, time, start, **boundary))
+    enstrophy = result.history["enstrophy"]
+    assert "Courant" not in result.stderr
+    assert enstrophy[-1] < 1e-3 * enstrophy[0]
+    assert enstrophy[-1] < max(enstrophy[-100], 1e-9 * enstrophy[0])
