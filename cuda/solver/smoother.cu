@@ -42,13 +42,14 @@ enum { QUICK, TALL, LARGE };
 const Variant variants[] = {variant<QUICK_WARPS, QUICK_ROWS, 1>(), variant<16, 4, 1>(),
                             variant<8, 8, 2>(), variant<4, 8, 4>()};
 
-// The finest level's way up sums, so its shape is fixed.
+// The finest level's way up sums, so its shape is fixed. A low tile has no room for many sweeps.
 const Variant &choose_variant(const QsBackend *backend, const char *name, bool sums,
                               const QsLevel &level) {
   if (!qs_is_large(level.nx, level.ny)) {
     return variants[level.sweeps <= 4 && qs_wants_low_tiles(level.nx, level.ny) ? QUICK : TALL];
   }
-  return sums ? variants[LARGE] : qs_tuned_variant(backend, name, variants, LARGE);
+  return sums || level.sweeps > 4 ? variants[LARGE]
+                                  : qs_tuned_variant(backend, name, variants, LARGE);
 }
 
 void launch_smoother(QsBackend *backend, bool up, const QsLevelPair &pair) {

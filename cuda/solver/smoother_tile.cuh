@@ -8,7 +8,8 @@
 #include "backends.h"
 #include "columns.cuh"
 
-// How tiles cover one axis. One that holds all of an axis with no seam needs no halo.
+// How tiles cover one axis. One that holds all of an axis with no seam needs no halo. The count
+// is zero if the halo leaves no middle.
 struct TileAxis {
   int halo, middle, count;
 

@@ -6,7 +6,9 @@
  *   (gamma + drag - nu lap) d = -(rate of u*) - div(u* u*) - grad p + (nu lap - drag) u* + forcing
  *   div(m grad potential)     = div(u* + d),   m = gamma / (gamma + drag)
  *   u                         = u* + d - m grad potential
- *   p                        += gamma potential - nu div(u* + d) */
+ *   p                        += gamma potential - nu div(u* + d)
+ *
+ * A long step leans: it adds 3/4 u* . grad d to the left of the equation for d. */
 #include "flow/step.h"
 
 #include "flow/bodies.h"

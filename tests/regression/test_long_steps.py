@@ -67,3 +67,11 @@ def test_no_ripple_grows_on_a_stream_at_the_longest_step(run, damping, sides):
     assert "Courant" not in result.stderr
     assert enstrophy[-1] < 1e-3 * enstrophy[0]
     assert enstrophy[-1] < max(enstrophy[-100], 1e-9 * enstrophy[0])
+
+
+def test_a_fixed_step_too_long_to_lean_draws_a_warning(run):
+    start = "initial = { u = 1; };"
+    texts = [
+        case(axis(64), None, 0.04, f"steps = 3; dt = {c / 64};", start, PERIODIC) for c in (3, 5)
+    ]
+    assert ["Courant" in run(text).stderr for text in texts] == [False, True]

@@ -15,6 +15,7 @@
 #define LEAST_LEANING_DAMPING 0.02
 #define LEANING_COURANT 0.65
 #define LEANING_CREDIT 3.0
+#define MOST_LEANING_COURANT 4.0 /* beyond it the sweeps would hardly converge */
 #define STEP_SLACK 1.05
 #define STEP_GROWTH 1.2
 #define LARGEST_COURANT 2.0
@@ -74,8 +75,8 @@ QS_INLINE double explicit_courant(double damping) {
 
 QS_INLINE double stable_courant(const Fields *f) {
   const double k = damping(f);
-  return f->rules.may_lean && k >= LEAST_LEANING_DAMPING ? LEANING_COURANT + LEANING_CREDIT * k
-                                                         : explicit_courant(k);
+  const double leaning = qs_min(LEANING_COURANT + LEANING_CREDIT * k, 0.8 * MOST_LEANING_COURANT);
+  return qs_max(explicit_courant(k), f->rules.may_lean && k >= LEAST_LEANING_DAMPING ? leaning : 0);
 }
 
 QS_INLINE double longest_safe_step(const Fields *f) {
@@ -132,15 +133,14 @@ QS_INLINE double landing_step(const Fields *f, double remaining) {
   return remaining / steps;
 }
 
-/* Leans if this step needs it, unless the step is so long that the sweeps would hardly converge.
- * Returns a bound on the imaginary parts in their spectrum. Cells that are crossed quickly are
- * small, and so have a strong viscous pull. */
+/* Leans if this step needs it. Returns a bound on the imaginary parts in the sweeps' spectrum.
+ * Cells that are crossed quickly are small, and so have a strong viscous pull. */
 QS_INLINE double plan_lean(const Fields *f, double diffusion) {
   const Clock *clock = f->clock;
   Sweeps *sweeps = &f->clock->sweeps;
   const double rate = courant_rate(clock), courant = clock->dt[0] * rate;
   if (!f->rules.may_lean || courant <= STEP_SLACK * explicit_courant(damping(f)) ||
-      courant > 2 * LARGEST_COURANT) {
+      courant > MOST_LEANING_COURANT) {
     sweeps->lean = 0;
     return 0;
   }
