@@ -44,10 +44,6 @@ __device__ __forceinline__ void qs_store_two(T *to, const T (&from)[2], bool bot
   }
 }
 
-__device__ __forceinline__ void qs_prefetch(const void *memory) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(memory));
-}
-
 // Calls visit(row, column, {west, east, south, north}) for the cells whose row plus column is even,
 // or odd, or both. A visit may change its own cell; the others still see the value before. At the
 // tile's edge a cell of the tile stands in for the missing neighbour.

@@ -34,7 +34,7 @@ struct TileLayout {
 
 // On such a level a thread's two cells may not be a vector in memory, nor differ in colour.
 static __host__ __device__ inline bool is_odd(const QsLevel &level) {
-  return level.nx % 2 == 1 || (level.ny % 2 == 1 && level.y.periodic);
+  return level.nx % 2 == 1 || has_odd_period(&level);
 }
 
 template <bool Up, bool Odd, int WARPS, int ROWS> class Tile {

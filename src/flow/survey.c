@@ -215,6 +215,16 @@ static double likely_step(const Survey *survey) {
                              : qs_min(qs_min(dt, rules->max_dt), spec->output.every);
 }
 
+/* Cut nodes and drag are not in a lean's links. Flow across a side of given pressure is barely
+ * stable as it is, and leaning can tip it. */
+static bool suits_leaning(const Case *spec) {
+  bool suits = is_unbroken(spec);
+  for (int k = 0; k < spec->part_count; k++) {
+    suits = suits && spec->parts[k].type != PRESSURE;
+  }
+  return suits;
+}
+
 /* Sweeps serve while their number stays below about 50 and one projection a step is accurate. A
  * scalar has no projection, and its sweeps are cheaper. */
 static void choose_solvers(Survey *survey) {
@@ -223,7 +233,7 @@ static void choose_solvers(Survey *survey) {
   const double spread = rules->viscosity / (1 / dt + rules->least_drag);
   survey->stiff = spread / (h * h) * rules->strongest_pull > 300 ||
                   spread / (rules->length * rules->length) > 0.01;
-  survey->fields.rules.may_lean = !survey->stiff && is_unbroken(survey->spec);
+  survey->fields.rules.may_lean = !survey->stiff && suits_leaning(survey->spec);
   for (int k = 0; k < survey->spec->scalar_count; k++) {
     const double pull = survey->spec->scalars[k].diffusivity / (h * h) * rules->strongest_pull /
                         rules->least_porosity;

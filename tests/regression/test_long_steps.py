@@ -9,12 +9,12 @@ SHEAR = """initial = { u = "y < 0.5 ? tanh(30*(y - 0.25)) : tanh(30*(0.75 - y))"
                        v = "0.05*sin(2*pi*x)"; };"""
 JET = """( { type = "wall"; to = 0.375; }, { type = "inflow"; u = 1; v = 0.3; to = 0.625; },
            { type = "wall"; } )"""
-PUSH = side("pressure", pressure="2*(1 + y)")
+PUSH = 'forcing = { x = "4*sin(2*pi*y) + 1"; };'
 FLOWS = {
     "shear": lambda n: case(axis(n), None, 0.002, "end = 1.2;", SHEAR, PERIODIC),
     "cavity": lambda n: cavity(x=axis(n, 1, "cluster = 3;"), viscosity=0.002, time="end = 3;"),
     "jet": lambda n: case(axis(n), None, 0.003, "end = 3;", left=JET, right=OUTFLOW, top=OUTFLOW),
-    "pushed": lambda n: case(axis(n), None, 0.02, "end = 1;", left=PUSH, right=OUTFLOW),
+    "pushed": lambda n: case(axis(n), None, 0.02, "end = 1;", PUSH, left=OUTFLOW, right=OUTFLOW),
 }
 
 
@@ -67,6 +67,17 @@ def test_no_ripple_grows_on_a_stream_at_the_longest_step(run, damping, sides):
     assert "Courant" not in result.stderr
     assert enstrophy[-1] < 1e-3 * enstrophy[0]
     assert enstrophy[-1] < max(enstrophy[-100], 1e-9 * enstrophy[0])
+
+
+@pytest.mark.parametrize("way_out", ["outflow", "pressure", "inflow"])
+@pytest.mark.parametrize("viscosity", [0.01, 0.02])
+def test_a_stream_that_leaves_aslant_settles(run, way_out, viscosity):
+    given = side("inflow", u=1, v=1)
+    right = given if way_out == "inflow" else side(way_out, pressure=0)
+    start = "initial = { noise = { amplitude = 1e-3; }; };"
+    time = "end = 30; steady = 1e-6;"
+    text = case(axis(32), None, viscosity, time, start, PERIODIC, left=given, right=right)
+    assert run(text).summary["status"] == "steady"
 
 
 def test_a_fixed_step_too_long_to_lean_draws_a_warning(run):

@@ -137,6 +137,15 @@ static void strips_and_patches(void **state) {
   closed_and_open(patch, patch, 15);
 }
 
+/* The two cells at such a seam have one colour, and here the strongest link of all. */
+static void a_narrow_seam_with_an_odd_period(void **state) {
+  (void)state;
+  for (int n = 3; n <= 21; n += 2) {
+    expect_iterations(axis(n, 1, 50).text, axis(32, 1, 1).text, periodic, 15);
+    expect_iterations(axis(32, 1, 1).text, axis(n, 1, 50).text, periodic, 15);
+  }
+}
+
 static void with_bodies(void **state) {
   (void)state;
   char crowd[12000], *end = crowd;
@@ -200,9 +209,13 @@ static void layers(void **state) {
 }
 
 int main(int count, char **words) {
-  const struct CMUnitTest tests[] = {TEST(square_cells),       TEST(stretched_cells),
-                                     TEST(strips_and_patches), TEST(with_bodies),
-                                     TEST(six_random_decades), TEST(layers)};
+  const struct CMUnitTest tests[] = {TEST(square_cells),
+                                     TEST(stretched_cells),
+                                     TEST(strips_and_patches),
+                                     TEST(with_bodies),
+                                     TEST(six_random_decades),
+                                     TEST(layers),
+                                     TEST(a_narrow_seam_with_an_odd_period)};
   open_test_backend(count, words);
   long_run = count > 2;
   if (count > 3) {

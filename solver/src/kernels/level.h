@@ -69,6 +69,10 @@ QS_INLINE QsGrid patches_of(const QsLevel *level) {
   return grid;
 }
 
+QS_INLINE bool has_odd_period(const QsLevel *level) {
+  return (level->x.periodic && level->nx % 2 == 1) || (level->y.periodic && level->ny % 2 == 1);
+}
+
 QS_INLINE QsLinks links_at(const QsLevel *level, int i, int j) {
   const int nx = level->nx, at = j * nx + i;
   const QsLinks links = {level->east[j * nx + qs_wrap(i - 1, nx)], level->east[at],
