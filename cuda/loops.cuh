@@ -9,7 +9,7 @@
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
 
-enum { QS_THREADS = 256, QS_WARP = 32, QS_MOST_FOLD_BLOCKS = 1056, QS_MOST_NESTING = 8 };
+enum { QS_THREADS = 256, QS_WARP = 32, QS_MOST_FOLD_BLOCKS = 2112, QS_MOST_NESTING = 8 };
 
 // Where the blocks of a fold leave their totals for the last one to combine.
 struct QsFoldSpace {
@@ -79,9 +79,12 @@ __device__ __forceinline__ int qs_wrap_far(int k, int n) {
 }
 
 // A fold has at least one block, so that its last step runs even over nothing. Each block ends with
-// a wait, so there are only enough to fill an H100 once, or twice for a long loop.
+// a wait, so there are only enough to fill an H100 once, or up to four times for a long loop.
 static inline int qs_fold_blocks(int tiles) {
-  const int most = tiles > 4 * QS_MOST_FOLD_BLOCKS ? QS_MOST_FOLD_BLOCKS : QS_MOST_FOLD_BLOCKS / 2;
+  int most = QS_MOST_FOLD_BLOCKS / 4;
+  while (most < QS_MOST_FOLD_BLOCKS && tiles > 8 * most) {
+    most *= 2;
+  }
   return tiles < 1 ? 1 : tiles < most ? tiles : most;
 }
 

@@ -103,6 +103,9 @@ static QsLevel create_level(QsPool *pool, const QsLattice *lattice, const Spacin
   level.ragged = lent ? NULL : qs_pool_device(pool, cells, 1);
   level.change = qs_pool_device(pool, 1, sizeof(QsChange));
   level.sweeps = sweeps_for(lattice, cells);
+  /* On an odd period two neighbours share a colour, and over-relaxing them at once could diverge.
+   */
+  level.over_relaxation = has_odd_period(&level) ? 1.0F : 1.3F;
   return level;
 }
 

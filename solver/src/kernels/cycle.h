@@ -14,10 +14,9 @@ QS_INLINE float inverse_diagonal(QsLinks l) {
   return qs_quick_divide(diagonal > 0 ? 1.0F : 0.0F, diagonal + FLT_MIN);
 }
 
-/* Over-relaxing speeds the sweeps up. It leaves rough errors, so the first and last half do not.
- * Nor does a level with an odd period, where two neighbours of one colour could then diverge. */
+/* Over-relaxing leaves rough errors, so the first and last half sweep do not. */
 QS_INLINE float relaxation(const QsLevel *level, int half) {
-  return half == 0 || half == 2 * level->sweeps - 1 || has_odd_period(level) ? 1.0F : 1.3F;
+  return half == 0 || half == 2 * level->sweeps - 1 ? 1.0F : level->over_relaxation;
 }
 
 QS_INLINE float relaxed(QsLinks l, float inverse, float rhs, float centre, QsAround z,

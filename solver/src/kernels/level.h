@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
   int nx, ny, sweeps;
+  float over_relaxation;
   bool halved;   /* each block is the 2 by 2 cells from an even i and j */
   bool unbroken; /* each cell is in its own block's group */
   QsLevelAxis x, y;

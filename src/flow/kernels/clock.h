@@ -19,7 +19,8 @@
 #define STEP_SLACK 1.05
 #define STEP_GROWTH 1.2
 #define LARGEST_COURANT 2.0
-#define WALL_COURANT 0.8 /* a moving wall must not jump a cell */
+#define LARGEST_SCALAR_COURANT 1.94 /* a scalar then needs one substep for each half of a step */
+#define WALL_COURANT 0.8            /* a moving wall must not jump a cell */
 /* The rms second difference of the velocity in time that a step may have, as a share of U. */
 #define BEND_TOLERANCE 0.004
 /* The longest step, in units of 1 / the buoyancy frequency. */
@@ -82,7 +83,8 @@ QS_INLINE double stable_courant(const Fields *f) {
 QS_INLINE double longest_safe_step(const Fields *f) {
   const Rules *rules = &f->rules;
   const Clock *clock = f->clock;
-  const double courant = rules->cfl > 0 ? rules->cfl : qs_min(stable_courant(f), LARGEST_COURANT);
+  const double largest = f->scalar_count > 0 ? LARGEST_SCALAR_COURANT : LARGEST_COURANT;
+  const double courant = rules->cfl > 0 ? rules->cfl : qs_min(stable_courant(f), largest);
   /* A flow that has died away does not let the step grow without end. */
   double rate = qs_max(courant_rate(clock), 1e-3 * clock->peak_courant_rate);
   rate = qs_max(rate, rules->cfl > 0 ? 0 : courant / WALL_COURANT * clock->drive.wall_rate);
