@@ -98,8 +98,8 @@ template <bool Rim, int WARPS, int ROWS> class Nodes {
                                                  const QsGrid &nodes) const {
     unsigned waiting = 0;
     qs_each_cell<ROWS>([&](int r, int k) {
-      const bool rim = i[k] == 0 || i[k] >= nodes.nx - 2 || j[r] == 0 || j[r] >= nodes.ny - 2 ||
-                       (nodes.marks && nodes.marks[j[r] * nodes.stretches + i[k] / QS_STRETCH]);
+      const bool rim = is_obstructed(&f, pass.component, place(&f.mesh, i[k], j[r])) || i[k] == 0 ||
+                       i[k] >= nodes.nx - 2 || j[r] == 0 || j[r] >= nodes.ny - 2;
       waiting |= (unsigned)(rim && exists(r, k)) << (2 * r + k);
       links[r][k] = exists(r, k) ? links[r][k] : Compass{};
     });

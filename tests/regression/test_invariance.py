@@ -97,6 +97,11 @@ def test_every_kernel_runs(run, name):
     assert run(CASES[name], "time.steps=4", "time.steady=1e-5", probe).summary["steps"] == 4
 
 
+@pytest.mark.parametrize("name", LARGE_CASES)
+def test_every_kernel_runs_on_a_large_grid(gpu_run, name):
+    assert gpu_run(LARGE_CASES[name], "time.steps=1").summary["steps"] == 1
+
+
 @pytest.mark.parametrize("name", CASES)
 def test_two_runs_give_the_same_bits_whatever_the_threads(run, name):
     one, other = (run(CASES[name], flags=("--threads", threads)) for threads in (1, 2))

@@ -119,6 +119,14 @@ QS_INLINE SweepStencil sweep_stencil(const Fields *f, DriftSource source, int c,
   return s;
 }
 
+/* Whether a wall or a drag alters the stencil of a node that is not near a side. */
+QS_INLINE bool is_obstructed(const Fields *f, int c, int at) {
+  const int slot = f->walls.body_count > 0 ? f->walls.slots[c][at] : 0;
+  const float closed = f->walls.body_count > 0 ? f->walls.faces[c][at].low : 0;
+  const double drag = drag_at(f, c, at, true);
+  return (slot != 0) | (closed == 1) | (drag != 0);
+}
+
 QS_INLINE bool leans(const Fields *f) {
   return f->clock->sweeps.lean != 0;
 }
