@@ -41,18 +41,18 @@ QS_WIDE static void loop_fused_direction(const void *shared, QsShare share, QsTo
   }
 }
 
-void qs_cpu_fused_residual(QsBackend *backend, const QsCgProduct *a) {
-  const QsGrid bands = {.nx = QS_BAND, .ny = a->plan.bands};
+void qs_cpu_fused_residual(QsBackend *backend, const QsCgProduct *product) {
+  const QsGrid bands = {.nx = QS_BAND, .ny = product->plan.bands};
   QsTotals totals;
-  if (qs_cpu_run(backend, "fused_residual", loop_fused_residual, a, bands, &totals)) {
-    cg_begin(&a->vectors, &totals);
+  if (qs_cpu_run(backend, "fused_residual", loop_fused_residual, product, bands, &totals)) {
+    cg_begin(&product->vectors, &totals);
   }
 }
 
-void qs_cpu_fused_direction(QsBackend *backend, const QsCgProduct *a) {
-  const QsGrid bands = {.nx = QS_BAND, .ny = a->plan.bands};
+void qs_cpu_fused_direction(QsBackend *backend, const QsCgProduct *product) {
+  const QsGrid bands = {.nx = QS_BAND, .ny = product->plan.bands};
   QsTotals totals;
-  if (qs_cpu_run(backend, "fused_direction", loop_fused_direction, a, bands, &totals)) {
-    finish_direction(a->vectors.state, &totals);
+  if (qs_cpu_run(backend, "fused_direction", loop_fused_direction, product, bands, &totals)) {
+    finish_direction(product->vectors.state, &totals);
   }
 }

@@ -72,7 +72,7 @@ void sweep_velocity_in_place(QsBackend *backend, const Fields *fields, QsGrid no
   }
   for (int k = 0; k < sweeps->planned; k++) {
     sweep.weight = sweeps->weights[k];
-    sweep.memory = sweeps->done + k > 0;
+    sweep.memory = sweeps->done + k > 0 ? 1 : 0;
     for (int c = 0; c < 2; c++) {
       sweep.to[c] = k % 2 == 0 ? page[c].before : page[c].newest;
     }
