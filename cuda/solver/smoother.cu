@@ -66,7 +66,8 @@ void launch_smoother(QsBackend *backend, bool up, const QsLevelPair &pair) {
 
 using QuickPages = QsColumnPages<QUICK_WARPS>;
 
-template <bool Up> __device__ void smooth_whole_level(const QsLevelPair &pair, QuickPages &pages) {
+template <bool Up>
+__device__ inline void smooth_whole_level(const QsLevelPair &pair, QuickPages &pages) {
   const TileLayout layout(pair.fine, QUICK_WARPS * QUICK_ROWS);
   if (is_odd(pair.fine)) {
     Tile<Up, true, QUICK_WARPS, QUICK_ROWS>(pair, layout, 0, 0).template smooth<false>(pages);
@@ -76,7 +77,7 @@ template <bool Up> __device__ void smooth_whole_level(const QsLevelPair &pair, Q
   __syncthreads();
 }
 
-__device__ void restrict_whole_level(const QsLevelPair &pair) {
+__device__ inline void restrict_whole_level(const QsLevelPair &pair) {
   const int nx = pair.coarse.nx;
   for (int at = (int)threadIdx.x; at < nx * pair.coarse.ny; at += QUICK_THREADS) {
     restrict_residual(&pair, at % nx, at / nx, true);
@@ -85,7 +86,7 @@ __device__ void restrict_whole_level(const QsLevelPair &pair) {
 }
 
 // A few threads share each cell's sum.
-__device__ void solve_coarsest(const QsCoarsest &coarsest) {
+__device__ inline void solve_coarsest(const QsCoarsest &coarsest) {
   enum { SHARES = 8 };
   const QsLevel &level = coarsest.level;
   const int cells = level.nx * level.ny, share = (int)threadIdx.x % SHARES;
