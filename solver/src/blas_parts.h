@@ -1,5 +1,4 @@
-/* The Sparse BLAS routines with their scalar type as an argument. Each returns as the standard's.
- */
+/* The Sparse BLAS routines with the type as an argument. Each returns as the standard's. */
 #ifndef QUADSPARSE_BLAS_PARTS_H
 #define QUADSPARSE_BLAS_PARTS_H
 

@@ -17,7 +17,8 @@ QS_INLINE void multiply_bands(const QsCgProduct *shared, QsOperand operand, QsSh
         }
         continue;
       }
-      for (int row = term.first; row<term.last; row += term.stride> 0 ? term.stride : 1) {
+      const int step = term.stride > 0 ? term.stride : 1;
+      for (int row = term.first; row < term.last; row += step) {
         sums[row - top] += any_cg_term(&a, &turn, operand, &term, row);
       }
     }

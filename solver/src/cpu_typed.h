@@ -47,8 +47,7 @@ static void TYPED(add_view)(const QsProduct *a, const QsTerm *term, const Scalar
   }
 }
 
-/* The product of a leaf on the diagonal and its mirror image. An image only adds to earlier rows.
- */
+/* The product of a leaf on the diagonal and its mirror image, which only adds to earlier rows. */
 static void TYPED(sum_whole_leaf)(const QsProduct *a, const QsView *view, const Scalar *x,
                                   Scalar *restrict sums) {
   const Scalar *values = (const Scalar *)a->plan.values + view->values;

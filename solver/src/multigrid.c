@@ -77,11 +77,11 @@ static QsLevelAxis upload_axis(QsPool *pool, const Spacing *spacing, const QsLat
  * of layers gets them on all levels, since its values may jump from each cell to the next. */
 static int sweeps_for(const QsLattice *lattice, size_t cells) {
   const double share = (double)cells / lattice->axis[0].cells / lattice->axis[1].cells;
-  const int fewest = lattice->layered && cells < 40000 ? (cells < 10000 ? QS_MOST_SWEEPS : 4) : 3;
-  const int usual = share > 0.1 || lattice->unbroken    ? 3
-                    : share > 0.02 || !lattice->layered ? 4
-                                                        : QS_MOST_SWEEPS;
-  return usual > fewest ? usual : fewest;
+  const bool small = !lattice->unbroken && share <= 0.1;
+  if (lattice->layered && (cells < 10000 || (small && share <= 0.02))) {
+    return QS_MOST_SWEEPS;
+  }
+  return small || (lattice->layered && cells < 40000) ? 4 : 3;
 }
 
 static QsLevel create_level(QsPool *pool, const QsLattice *lattice, const Spacing spacing[2],
@@ -103,8 +103,7 @@ static QsLevel create_level(QsPool *pool, const QsLattice *lattice, const Spacin
   level.ragged = lent ? NULL : qs_pool_device(pool, cells, 1);
   level.change = qs_pool_device(pool, 1, sizeof(QsChange));
   level.sweeps = sweeps_for(lattice, cells);
-  /* On an odd period two neighbours share a colour, and over-relaxing them at once could diverge.
-   */
+  /* On an odd period two neighbours share a colour, and over-relaxing both could diverge. */
   level.over_relaxation = has_odd_period(&level) ? 1.0F : 1.3F;
   return level;
 }

@@ -1,5 +1,4 @@
-/* Host arrays, scalars whose type is known only at run time, and vectors that may be on the host.
- */
+/* Host arrays, scalars of a type known only at run time, and vectors that may be on the host. */
 #ifndef QUADSPARSE_SUPPORT_H
 #define QUADSPARSE_SUPPORT_H
 

@@ -41,8 +41,7 @@ bool as_boolean(Reader *reader, const Setting *setting);
 /* The path of the file that a setting names, which is relative to the case file. */
 const char *as_path(Reader *reader, const Setting *setting);
 
-/* Reads the file that a setting names, and points the setting at the run's copy. NULL on failure.
- */
+/* Reads a setting's file, and points the setting at the run's copy. NULL on failure. */
 const InputFile *read_input(Reader *reader, Setting *setting, const char *extension);
 
 /* The place of the setting's text among the choices; the first is the fallback. */

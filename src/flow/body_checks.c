@@ -36,8 +36,7 @@ static HostWalls fetch_walls(Flow *flow) {
   return host;
 }
 
-/* Counts, for each body, the faces of the open cells that it cuts: in one region, or in all (-1).
- */
+/* Counts the faces of the open cells that each body cuts: in one region, or in all (-1). */
 static int *bordering_faces(const Case *spec, HostWalls *host, int region) {
   int *counts = arena_array(&host->arena, (size_t)spec->body_count, sizeof *counts);
   for (int j = 0; j < spec->grid[1].cells; j++) {
@@ -107,8 +106,7 @@ bool check_regions(Flow *flow, Problem *problem) {
   return all_well(problem);
 }
 
-/* Whether a body's box overlaps the domain at some time of the run; at the start, for `at_start`.
- */
+/* Whether a body's box overlaps the domain at some time of the run, or `at_start`. */
 static bool meets_domain(const Flow *flow, int b, bool at_start) {
   enum { TIMES = 1000 };
   const Case *spec = flow->spec;

@@ -245,7 +245,7 @@ bool flow_create(Flow *flow, Survey *survey, QsBackend *backend, Problem *proble
   }
   create_readout(flow);
   publish_scalars(flow);
-  if (flow->spec->body_count + flow->spec->zone_count > 0) {
+  if (!is_unbroken(flow->spec)) {
     Walls *walls = &flow->fields.walls;
     walls->stretches = flow->spec->grid[0].cells / QS_STRETCH + 1;
     walls->marks = qs_pool_device(

@@ -102,7 +102,7 @@ void advance_scalars(Flow *flow) {
   const Case *spec = flow->spec;
   for (int k = 0; k < spec->scalar_count; k++) {
     Stage stage = stage_of(flow, k);
-    if (k == 0 && spec->body_count + spec->zone_count > 0) {
+    if (k == 0 && !is_unbroken(spec)) {
       CELLS(&stage, gauge_throughput);
     }
     if (flow->survey->bodies_move) {

@@ -12,8 +12,7 @@ static hid_t native_type(ValueType type) {
   return types[type];
 }
 
-/* Fletcher's checksum passes a chunk that a crash has filled with zeros, so arrays have this too.
- */
+/* Fletcher's checksum passes a chunk that a crash filled with zeros, so arrays have this too. */
 static int64_t crc_of(NamedArray array) {
   const size_t size = array.rows * array.columns * value_size(array.type);
   return size > 0 ? (int64_t)crc32_z(1, array.values, size) : 0;

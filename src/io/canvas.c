@@ -67,8 +67,7 @@ void draw_line(const Canvas *canvas, const double from[2], const double to[2], i
   }
 }
 
-/* Each stroke is a run of points "xy", with x from 0 to 4, the baseline at y = 2 and the top at 8.
- */
+/* Each stroke is a run of points "xy": x from 0 to 4, the baseline at y = 2, the top at 8. */
 // clang-format off
 static const char *const glyphs[128] = {
     ['0'] = "123243473818070312", ['1'] = "172822 1232", ['2'] = "07183847460242",

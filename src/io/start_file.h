@@ -7,8 +7,7 @@
 /* Completes the case with the snapshot's values, if it names one. */
 bool read_start_file(Case *spec, Problem *problem);
 
-/* Points the case at its snapshot's new place, if that has moved to a folder with an earlier run.
- */
+/* Points the case at its snapshot's new place, if that moved to a folder with an earlier run. */
 void follow_start_file(Case *spec, const char *moved_to);
 
 #endif

@@ -27,8 +27,8 @@ typedef struct {
 typedef enum { SCATTERED, BANDED, UNEVEN, PATTERNS } Pattern;
 
 /* About `count` entries with duplicates, in both halves if the shape has a symmetry. A triangle
- * also gets a diagonal that dominates its rows and columns; so does the former, if `count` is odd.
- */
+ * also gets a diagonal that dominates its rows and columns; so does the former, if `count`
+ * is odd. */
 Entries random_entries(QsShape shape, Pattern pattern, int count);
 QsMatrix *build_entries(const Entries *entries);
 

@@ -1,5 +1,4 @@
-/* What the Sparse BLAS does where librsb cannot be the yardstick: states, refusals, device memory.
- */
+/* What the Sparse BLAS does where librsb is no yardstick: states, refusals, device memory. */
 #include "support.h"
 
 #include "quadsparse/blas/blas_sparse.h"

@@ -333,8 +333,7 @@ static void bad_calls_are_refused_with_their_cause(void **state) {
   assert_failure(QS_NO_MEMORY, "no room");
 }
 
-/* The product must come after the caller's slow work on the stream, and before the caller's copy.
- */
+/* The product must come after the caller's slow work on the stream, and before its copy. */
 static void work_is_ordered_on_the_callers_stream(void **state) {
   (void)state;
   if (backend.kind == QS_CPU) {

@@ -14,8 +14,7 @@ enum { LONGEST = 8192 };
 
 static int trials;
 
-/* Each of a few edits cuts some bytes out, and puts in a token, a byte or another part of the text.
- */
+/* Each of a few edits cuts some bytes out, and puts in a token, a byte or a part of the text. */
 static void damage(char text[LONGEST], const char *good) {
   static const char *const tokens[] = {
       "",  "{",  "}", "(",  ")", "[", "]",  "\"", ",",  ";",  "=",     ".",    "-",           "e",

@@ -32,8 +32,7 @@ typedef struct {
   bool singular;            /* constants are in the null space, so the residual's mean is dropped */
   bool cusparse;            /* take products from a cuSPARSE CSR copy, as a baseline */
   const float *weights;     /* of the rows in the residual's peak; back-end memory, or NULL */
-  void
-      *work_vectors[3]; /* back-end memory of the caller's that each solve may overwrite, or NULL */
+  void *work_vectors[3];    /* the caller's back-end memory, which each solve overwrites; or NULL */
 } QsCgOptions;
 
 /* A solve ends when either goal is met. */
@@ -55,8 +54,7 @@ typedef struct {
   double mean, scale, last_scale, per_scale, rz, alpha, beta;
 } QsCgState;
 
-/* The matrix is real, and must outlive the solver. NULL on failure, with the cause in the back end.
- */
+/* The matrix is real, and must outlive the solver. NULL on failure; the back end says why. */
 QsCg *qs_cg_create(const QsMatrix *matrix, const QsCgOptions *options);
 void qs_cg_free(QsCg *cg);
 

@@ -60,8 +60,7 @@ QS_INLINE Hit wall_across(const Fields *f, const CutFace *face, int sign) {
 
 /* Beside a corner, the neighbour across hugs a wall that ends before this node. As that wall comes
  * up to the neighbour's face, the link rises smoothly to the one that a closed face gives. A flat
- * wall is never more than three times as far from one open face as from the next, and adds nothing.
- */
+ * wall is at most three times as far from one open face as from the next, and adds nothing. */
 QS_INLINE void link_to_corner(const Fields *f, const CutFace *face, int sign, double link,
                               WallSum *walls) {
   const int c = face->c, next = wrapped(&f->mesh.axis[1 - c], face->n.across + sign);

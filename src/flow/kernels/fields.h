@@ -222,9 +222,9 @@ typedef struct {
   LatticeRows poisson;
   double *lift; /* the change of the given pressures, spread inwards; or NULL */
 
-  float *sweep_rhs[2];        /* viscosity by sweeps, ... */
-  Iterates sweep_pages[2][2]; /* with these by page and component; ... */
-  ViscousLattice viscous[2];  /* ... or by multigrid */
+  float *sweep_rhs[2];        /* for viscosity by sweeps */
+  Iterates sweep_pages[2][2]; /* their iterates, by page and component */
+  ViscousLattice viscous[2];  /* for viscosity by multigrid */
   Drift *drift;               /* padded; or NULL if steps may not lean */
   double *search;             /* the coupling's pressure direction */
 

@@ -50,8 +50,7 @@ QS_INLINE void weigh_scalar_done(const ScalarPass *a, const QsTotals *totals) {
   }
 }
 
-/* Peaks: how far the values lie above the lower bound, and below the upper. Moves 16 bytes a cell.
- */
+/* Peaks: how far values lie above the lower bound, and below the upper. Moves 16 bytes a cell. */
 QS_INLINE QsTotals repair_scalar(const ScalarPass *a, int i, int j, bool rim) {
   const ScalarState *state = a->scalar.state;
   const int at = place(&a->fields.mesh, i, j);

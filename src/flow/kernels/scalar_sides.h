@@ -27,8 +27,7 @@ QS_INLINE double value_on_side(const ScalarPass *a, Spot spot, double t) {
   return inside + (diffusivity > 0 ? flux * half_gap(mesh, spot.side) / diffusivity : 0);
 }
 
-/* Only interpolation reads a corner. A given value counts most there, and a periodic image least.
- */
+/* Only interpolation reads a corner. A given value counts most there, a periodic image least. */
 QS_INLINE void fill_scalar_corner(const ScalarPass *a, int x_end, int y_end, double t) {
   const Mesh *mesh = &a->fields.mesh;
   const Inside x = inside_of(&mesh->axis[0], x_end), y = inside_of(&mesh->axis[1], y_end);
@@ -93,8 +92,7 @@ QS_INLINE void fill_scalar_ghosts_done(const ScalarPass *a, const QsTotals *tota
   widen_bounds(a->scalar.state, totals);
 }
 
-/* The faces first <= k < last of a side, and the columns of a scalar's fluxes there; -1 for none.
- */
+/* The faces first <= k < last of a side, and the columns of a scalar's fluxes there, or -1. */
 typedef struct {
   int side, first, last, scalar, diffusive_column, advective_column;
 } Border;

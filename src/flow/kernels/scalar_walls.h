@@ -162,8 +162,7 @@ SHARED_CALL Passage passage_through(const ScalarPass *a, int i, int j, int s) {
   return passage;
 }
 
-/* A point on face s of a cell, a share of the way along it anticlockwise, from the cell's centre.
- */
+/* A point a share of the way anticlockwise along a cell's face s, from the cell's centre. */
 QS_INLINE double outline_point(const Mesh *mesh, int i, int j, int s, double share, int d) {
   const double offset = d == face_axis(s) ? face_end(s) - 0.5 : s < 2 ? share - 0.5 : 0.5 - share;
   return offset * mesh->axis[d].width[d == 0 ? i : j];

@@ -36,8 +36,7 @@ QS_INLINE Drift find_drift(const Fields *f, int i, int j) {
   return drift;
 }
 
-/* What the lean adds to a node's links towards the west and the south, and takes from the others.
- */
+/* What the lean adds to a node's west and south links, and takes from the others. */
 typedef struct {
   float x, y;
 } Lean;

@@ -55,8 +55,7 @@ typedef int blas_sparse_matrix;
 extern "C" {
 #endif
 
-/* The routines of the type with the letter X. A scalar is passed as a Value, and arrays hold Items.
- */
+/* The routines of the type with the letter X. A scalar is a Value, and arrays hold Items. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define QS_DECLARE_BLAS(X, Value, Item)                                                            \
   /* Level 1: a sparse x with nz entries at the distinct places indx, and a dense y. */            \
