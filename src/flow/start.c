@@ -87,7 +87,7 @@ void start_drivers(Flow *flow) {
               .level = {0, size, 2 * size},
               .drive_range = {flow->survey->drive_range[0], flow->survey->drive_range[1]}};
   set_boundaries(flow);
-  OVER_ITEMS(flow, gauge_drive, gauge_count(&flow->fields));
+  OVER_ITEMS(flow, gauge_drive, gauge_count(flow->survey));
   for (int c = 0; c < 2; c++) {
     if (flow->spec->forcing[c].uses) {
       sample_formula(flow, &flow->given_forcing[c], c);

@@ -47,7 +47,7 @@ void take_step(void *context) {
 
 static void shorten_for_drivers(void *context) {
   Flow *flow = context;
-  OVER_ITEMS(flow, gauge_curvature, gauge_count(&flow->fields));
+  OVER_ITEMS(flow, gauge_curvature, gauge_count(flow->survey));
   if (flow->fields.signal_count > 0) {
     OVER_ITEMS(flow, gauge_signals, flow->fields.signal_count);
   }
@@ -57,7 +57,7 @@ static void look_at_drivers(Flow *flow) {
   if (flow->survey->drive_varies) {
     flow->backend->ops->repeat(flow->backend, shorten_for_drivers, flow,
                                &flow->fields.clock->gauging, &flow->inner_loop);
-    OVER_ITEMS(flow, gauge_drive, gauge_count(&flow->fields));
+    OVER_ITEMS(flow, gauge_drive, gauge_count(flow->survey));
   }
 }
 

@@ -126,10 +126,19 @@ static bool check_memory(Survey *survey, QsBackend *backend, Problem *problem) {
   return all_well(problem);
 }
 
+int gauge_count(const Survey *survey) {
+  const Case *spec = survey->spec;
+  const Mesh *mesh = &survey->fields.mesh;
+  const bool uniform = !((spec->forcing[0].uses | spec->forcing[1].uses) & USES_SPACE);
+  return spot_count(mesh) + spec->body_count +
+         (uniform ? 1 : gauge_side(&mesh->axis[0]) * gauge_side(&mesh->axis[1]));
+}
+
 /* Peaks: the speed and the acceleration at a time, and how far each is from that at another. */
-static QsTotals gauge_on_host(const Fields *fields, double time, double other) {
+static QsTotals gauge_on_host(const Survey *survey, double time, double other) {
+  const Fields *fields = &survey->fields;
   QsTotals totals = qs_no_totals();
-  for (int k = 0; k < gauge_count(fields); k++) {
+  for (int k = 0; k < gauge_count(survey); k++) {
     const Reading now = read_gauge(fields, k, time, 0), then = read_gauge(fields, k, other, 0);
     const Reading change = departure(now, &then, &then, 0);
     const QsTotals term = {
@@ -154,7 +163,7 @@ static int sample_times(const Survey *survey, double from, double times[SAMPLE_T
 double coming_change(const Survey *survey, double time) {
   double times[SAMPLE_TIMES], change = 0;
   for (int k = sample_times(survey, time, times) - 1; k > 0; k--) {
-    const QsTotals found = gauge_on_host(&survey->fields, times[k], time);
+    const QsTotals found = gauge_on_host(survey, times[k], time);
     change =
         qs_max(qs_max(found.peak[2], driven_speed(&survey->fields.rules, found.peak[3])), change);
   }
@@ -180,7 +189,7 @@ static void survey_drivers(Survey *survey, Problem *problem) {
   for (int k = 0; k < count && check_edge_values(survey, times[k], EXIT_BAD_INPUT, problem) &&
                   check_forcing_values(survey, times[k], k > 0, EXIT_BAD_INPUT, problem);
        k++) {
-    const QsTotals found = gauge_on_host(&survey->fields, times[k], 0);
+    const QsTotals found = gauge_on_host(survey, times[k], 0);
     survey->given_speed = qs_max(found.peak[0], survey->given_speed);
     rules->expected_speed =
         qs_max(qs_max(found.peak[0], driven_speed(rules, found.peak[1])), rules->expected_speed);

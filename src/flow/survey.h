@@ -51,6 +51,9 @@ typedef struct {
 bool survey_case(Survey *survey, const Case *spec, QsBackend *backend, Problem *problem);
 void survey_free(Survey *survey);
 
+/* The gauges of kernels/gauge.h that need reading. One will do for a uniform forcing. */
+int gauge_count(const Survey *survey);
+
 /* The largest change of a given speed, or of the speed that an acceleration gives, between a time
  * and the end of the run. */
 double coming_change(const Survey *survey, double time);

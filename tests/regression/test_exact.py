@@ -173,6 +173,14 @@ def test_a_rectangular_pulse_gives_its_impulse(run):
     assert velocity[..., 0] == pytest.approx(0.3, rel=1e-3)
 
 
+@pytest.mark.parametrize(("along", "across"), ["xy", "yx"])
+def test_a_pulse_in_one_half_of_the_domain_gives_its_impulse(run, along, across):
+    forcing = f'forcing = {{ {along} = "{across} > 0.5 && t > 5.03 && t < 5.33"; }};'
+    result = run(case(axis(4), time="end = 10;", extra=forcing, others=PERIODIC))
+    mean = result.snapshot()["velocity"][..., "xy".index(along)].mean()
+    assert mean == pytest.approx(0.15, rel=1e-3)
+
+
 @pytest.mark.parametrize("time", ["end = 3;", "end = 3; dt = 0.02;"])
 def test_a_creeping_cavity_forgets_how_its_lid_was_started(run, time):
     ramped = run(case(axis(32), None, 1, time, top=side("wall", u="min(t, 1)"))).snapshot()

@@ -20,12 +20,6 @@ QS_INLINE int gauge_side(const Axis *axis) {
   return axis->cells < GAUGE_SIDE ? axis->cells : GAUGE_SIDE;
 }
 
-/* The gauges are the boundary's faces, then the bodies, then the forcing's lattice. */
-QS_INLINE int gauge_count(const Fields *f) {
-  return spot_count(&f->mesh) + f->walls.body_count +
-         gauge_side(&f->mesh.axis[0]) * gauge_side(&f->mesh.axis[1]);
-}
-
 QS_INLINE double gauge_position(const Axis *axis, int k) {
   return axis->centre[(int64_t)(2 * k + 1) * axis->cells / (2 * (int64_t)gauge_side(axis))];
 }
@@ -55,6 +49,7 @@ QS_INLINE Reading read_side(const Fields *f, Spot spot, double t) {
   return reading;
 }
 
+/* The gauges are the boundary's faces, then the bodies, then the forcing's lattice by rows. */
 SHARED_CALL Reading read_gauge(const Fields *f, int index, double t, double dt) {
   const Mesh *mesh = &f->mesh;
   Reading reading = {{0, 0, 0, 0, 0}, 0, false};
