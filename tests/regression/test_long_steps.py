@@ -69,6 +69,20 @@ def test_no_ripple_grows_on_a_stream_at_the_longest_step(run, damping, sides):
     assert enstrophy[-1] < max(enstrophy[-100], 1e-9 * enstrophy[0])
 
 
+@pytest.mark.parametrize("damping", [0, 0.002, 0.007, 0.018])
+@pytest.mark.parametrize("courant", [0.6, 0.63, 0.645])
+def test_a_given_step_with_little_damping_is_stable_or_draws_a_warning(run, damping, courant):
+    cells, stable = 32, courant < 0.634
+    start = "initial = { u = 1; noise = { amplitude = 1e-3; wavelength = 0.1; }; };"
+    time = f"steps = {1000 if stable else 5}; dt = {courant / cells};"
+    sides = {"left": side("inflow", u=1), "right": OUTFLOW, "others": SLIP}
+    result = run(case(axis(cells), None, damping / cells, time, start, **sides))
+    if stable:
+        assert np.abs(result.snapshot()["v_face"]).max() < 1e-9
+    else:
+        assert "Courant" in result.stderr
+
+
 @pytest.mark.parametrize("way_out", ["outflow", "pressure", "inflow"])
 @pytest.mark.parametrize("viscosity", [0.01, 0.02])
 def test_a_stream_that_leaves_aslant_settles(run, way_out, viscosity):

@@ -17,6 +17,7 @@
 #define LEANING_CREDIT 3.0
 #define MOST_LEANING_COURANT 4.0 /* beyond it the sweeps would hardly converge */
 #define STEP_SLACK 1.05
+#define STABLE_MARGIN 1.11 /* without viscosity, waves grow from a Courant number of 0.634 */
 #define STEP_GROWTH 1.2
 #define LARGEST_COURANT 2.0
 #define LARGEST_SCALAR_COURANT 1.94 /* a scalar then needs one substep for each half of a step */
@@ -74,10 +75,15 @@ QS_INLINE double explicit_courant(double damping) {
   return INVISCID_COURANT * (credit < 0.5 ? 1 / (1 - credit) : 4 * credit);
 }
 
+/* With less damping, a leaning step lets waves grow that an explicit one would not. */
+QS_INLINE bool can_lean(const Fields *f) {
+  return f->rules.may_lean && damping(f) >= LEAST_LEANING_DAMPING;
+}
+
 QS_INLINE double stable_courant(const Fields *f) {
   const double k = damping(f);
   const double leaning = qs_min(LEANING_COURANT + LEANING_CREDIT * k, 0.8 * MOST_LEANING_COURANT);
-  return qs_max(explicit_courant(k), f->rules.may_lean && k >= LEAST_LEANING_DAMPING ? leaning : 0);
+  return qs_max(explicit_courant(k), can_lean(f) ? leaning : 0);
 }
 
 QS_INLINE double longest_safe_step(const Fields *f) {
@@ -141,7 +147,7 @@ QS_INLINE double plan_lean(const Fields *f, double diffusion) {
   const Clock *clock = f->clock;
   Sweeps *sweeps = &f->clock->sweeps;
   const double rate = courant_rate(clock), courant = clock->dt[0] * rate;
-  if (!f->rules.may_lean || courant <= STEP_SLACK * explicit_courant(damping(f)) ||
+  if (!can_lean(f) || courant <= STEP_SLACK * explicit_courant(damping(f)) ||
       courant > MOST_LEANING_COURANT) {
     sweeps->lean = 0;
     return 0;

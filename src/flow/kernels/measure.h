@@ -65,7 +65,7 @@ QS_INLINE void watch_for_blow_up(const Fields *f, double energy) {
     note_failure(clock, BLOW_UP);
   }
   const double courant = clock->dt[0] * courant_rate(clock);
-  if (courant > 1.15 * stable_courant(f)) {
+  if (courant > STABLE_MARGIN * stable_courant(f)) {
     clock->unstable_courant = qs_max(clock->unstable_courant, courant);
   }
 }
