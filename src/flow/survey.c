@@ -225,11 +225,15 @@ static double likely_step(const Survey *survey) {
 }
 
 /* Cut nodes and drag are not in a lean's links. Flow across a side of given pressure is barely
- * stable as it is, and leaning can tip it. */
+ * stable as it is, and leaning can tip it. A stream that pulses has a pressure that swings through
+ * the whole domain, which makes the projection's error in a long step exceed that in space. */
 static bool suits_leaning(const Case *spec) {
   bool suits = is_unbroken(spec);
   for (int k = 0; k < spec->part_count; k++) {
-    suits = suits && spec->parts[k].type != PRESSURE;
+    const Part *part = &spec->parts[k];
+    const bool pulses =
+        part->type == INFLOW && (part->velocity[0].uses | part->velocity[1].uses) & USES_T;
+    suits = suits && part->type != PRESSURE && !pulses;
   }
   return suits;
 }

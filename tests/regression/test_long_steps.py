@@ -22,16 +22,30 @@ def rms(values):
     return np.sqrt(np.mean(values**2))
 
 
+def time_error_share(run, flow):
+    """The error in time of the default steps over that in space, and their top Courant number."""
+    usual = run(flow(48))
+    exact = run(flow(48), "time.cfl=0.15").snapshot()["u_face"]
+    fine = run(flow(96)).snapshot()["u_face"]
+    in_space = rms((fine[::2, ::2] + fine[1::2, ::2]) / 2 - exact)
+    return rms(usual.snapshot()["u_face"] - exact) / in_space, usual.history["cfl"].max()
+
+
 @pytest.mark.parametrize("flow", FLOWS)
 def test_the_error_in_time_is_well_below_that_in_space(run, flow):
-    usual = run(FLOWS[flow](48))
-    exact = run(FLOWS[flow](48), "time.cfl=0.15").snapshot()["u_face"]
-    fine = run(FLOWS[flow](96)).snapshot()["u_face"]
-    in_space = rms((fine[::2, ::2] + fine[1::2, ::2]) / 2 - exact)
-    in_time = rms(usual.snapshot()["u_face"] - exact)
-    print(f"{flow}: the error in time is {in_time / in_space:.1%} of that in space")
-    assert usual.history["cfl"].max() > 0.8
-    assert in_time < 0.2 * in_space
+    share, courant = time_error_share(run, FLOWS[flow])
+    print(f"{flow}: the error in time is {share:.1%} of that in space")
+    assert courant > 0.8
+    assert share < 0.2
+
+
+def test_a_pulsing_stream_has_less_error_in_time_than_in_space(run):
+    pulse = '{ type = "inflow"; u = "6*y*(1 - y)*(1 + 0.8*sin(3*t))"; }'
+
+    def channel(n):
+        return case(axis(2 * n, 4), axis(n), 0.1, "end = 5.2;", left=pulse, right=OUTFLOW)
+
+    assert time_error_share(run, channel)[0] < 1
 
 
 def test_a_carried_wave_keeps_its_decay_and_its_speed(run):
