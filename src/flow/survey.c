@@ -18,13 +18,17 @@ void warn(Warnings *warnings, const char *format, ...) {
   }
 }
 
+static bool velocity_varies(const Part *part) {
+  return (part->velocity[0].uses | part->velocity[1].uses) & USES_T;
+}
+
 static void find_what_varies(Survey *survey) {
   const Case *spec = survey->spec;
   bool closed = true, inflow = false;
   for (int k = 0; k < spec->part_count; k++) {
     const Part *part = &spec->parts[k];
     survey->pressures_vary |= (part->pressure.uses & USES_T) != 0;
-    survey->edges_vary |= ((part->velocity[0].uses | part->velocity[1].uses) & USES_T) != 0;
+    survey->edges_vary |= velocity_varies(part);
     closed = closed && !gives_pressure(part->type);
     inflow = inflow || part->type == INFLOW;
   }
@@ -231,8 +235,7 @@ static bool suits_leaning(const Case *spec) {
   bool suits = is_unbroken(spec);
   for (int k = 0; k < spec->part_count; k++) {
     const Part *part = &spec->parts[k];
-    const bool pulses =
-        part->type == INFLOW && (part->velocity[0].uses | part->velocity[1].uses) & USES_T;
+    const bool pulses = part->type == INFLOW && velocity_varies(part);
     suits = suits && part->type != PRESSURE && !pulses;
   }
   return suits;
