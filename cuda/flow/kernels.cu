@@ -37,5 +37,5 @@ static_assert(FLOW_KERNELS(IS_WANTED, IS_WANTED, IS_WANTED, IS_WANTED, IS_WANTED
 
 QS_CUDA_KERNELS(FLOW_KERNELS)
 
-const FlowKernels flow_cuda_kernels = {QS_KERNEL_ENTRIES(FLOW_KERNELS) sweep_velocity_on_tiles,
-                                       sweep_scalar_on_tiles, QS_WARP, list_velocity_tiles};
+const FlowKernels flow_cuda_kernels = {QS_KERNEL_ENTRIES(FLOW_KERNELS) sweep_velocity_on_strips,
+                                       sweep_scalar_on_strips, QS_WARP, list_strips};

@@ -2,11 +2,11 @@
 #ifndef RSBFLOW_CUDA_SWEEPS_CUH
 #define RSBFLOW_CUDA_SWEEPS_CUH
 
-#include "flow/kernels/scalar_sweeps.h"
+#include "flow/kernels/scalar.h"
 #include "flow/kernels/sweeps.h"
 
-void sweep_velocity_on_tiles(QsBackend *backend, const Fields *fields, QsGrid nodes);
-int list_velocity_tiles(QsBackend *backend, QsLaunchShape *shapes);
-void sweep_scalar_on_tiles(QsBackend *backend, const ScalarPass *pass, QsGrid cells);
+void sweep_velocity_on_strips(QsBackend *backend, const Fields *fields, QsGrid nodes);
+void sweep_scalar_on_strips(QsBackend *backend, const ScalarPass *pass, QsGrid cells);
+int list_strips(QsBackend *backend, QsLaunchShape *shapes);
 
 #endif

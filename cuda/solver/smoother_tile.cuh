@@ -155,7 +155,7 @@ template <bool Up, bool Odd, int WARPS, int ROWS> class Tile {
   __device__ __forceinline__ void relax(float2 (&page)[WARPS][2][QS_WARP], const Links &links,
                                         int half) {
     const float weight = relaxation(&level, half);
-    qs_with_neighbours<Mixed || Colour == QS_RED, Mixed || Colour == QS_BLACK, QsAround>(
+    qs_with_neighbours<Mixed || Colour == QS_RED, Mixed || Colour == QS_BLACK>(
         page, z, [&](int r, int c, QsAround around) {
           const float next =
               relaxed(links.at(r, c), links.inverse_at(r, c), rhs[r][c], z[r][c], around, weight);
@@ -171,7 +171,7 @@ template <bool Up, bool Odd, int WARPS, int ROWS> class Tile {
       load(ground[r], level.ground, row[r]);
     }
     float(&residual)[ROWS][2] = rhs;
-    qs_with_neighbours<true, true, QsAround>(page, z, [&](int r, int c, QsAround around) {
+    qs_with_neighbours<true, true>(page, z, [&](int r, int c, QsAround around) {
       QsLinks own = links.at(r, c);
       own.ground = ground[r][c];
       const float value = link_residual(own, rhs[r][c], z[r][c], around);

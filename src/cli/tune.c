@@ -15,14 +15,11 @@ enum { WARMING_STEPS = 30, TIMED_STEPS = 8 };
  * time. Kernels that sum keep their shape, since it sets the order of the terms. */
 static const struct {
   const char *name, *family, *kernel;
-} settings[] = {{"begin_sweeps", "", "begin_sweeps"},
-                {"sweep_velocity", "sweep_velocity", "sweep_velocity"},
-                {"assemble_pressure", "", "assemble_pressure"},
-                {"smooth_down", "smooth", "smooth_down"},
-                {QS_LEAVES, QS_LEAVES, "fused_residual"},
-                {"carry_along_x", "", "carry_along_x"},
-                {"carry_along_y", "", "carry_along_y"},
-                {"apply_diffusion", "", "apply_diffusion"}};
+} settings[] = {
+    {"begin_sweeps", "", "begin_sweeps"},           {"sweep", "sweep", "sweep_velocity"},
+    {"assemble_pressure", "", "assemble_pressure"}, {"smooth_down", "smooth", "smooth_down"},
+    {QS_LEAVES, QS_LEAVES, "fused_residual"},       {"carry_along_x", "", "carry_along_x"},
+    {"carry_along_y", "", "carry_along_y"},         {"apply_diffusion", "", "apply_diffusion"}};
 
 typedef struct {
   double launch[COUNT_OF(settings)], step; /* seconds */
@@ -74,7 +71,7 @@ static void find_winners(QsBackend *backend, const Lap *plain, bool quiet, Probl
   QsLaunchShape candidates[2 * QS_MOST_SHAPES];
   const QsLaunchShape *winners[COUNT_OF(settings)] = {0};
   int count = backend->ops->list_shapes(backend, candidates);
-  count += flow_kernels(backend)->list_tiles(backend, candidates + count);
+  count += flow_kernels(backend)->list_strips(backend, candidates + count);
   Lap best = *plain;
   for (const QsLaunchShape *shape = candidates; shape < candidates + count; shape++) {
     backend->shapes[0] = *shape;

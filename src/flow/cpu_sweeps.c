@@ -5,107 +5,60 @@
 
 typedef struct {
   Fields fields;
-  Iterates from[2]; /* by component */
-  float *to[2];
+  SweepSystem system;
+  Iterates from;
+  float *to;
   float weight, memory; /* the memory is 0 where the iterate before last is zero, and else 1 */
-} VelocitySweep;
+} Sweep;
 
-/* The value a step away along an axis, across its seam where there is one. */
-QS_INLINE float beside(const float *x, const Axis *axis, int k, int step, ptrdiff_t stride,
-                       bool rim) {
-  if (rim && axis->periodic) {
-    return x[stride * (qs_wrap(k + step, axis->cells) - k)];
-  }
-  return rim && (k + step < 0 || k + step > axis->cells) ? 0 : x[stride * step];
+QS_INLINE void sweep_node(const Sweep *a, bool leaning, int i, int j, bool rim) {
+  const int at = place(&a->fields.mesh, i, j);
+  const float plain =
+      jacobi_at(&a->fields, &a->system, leaning, a->system.rhs[at], a->from.newest, i, j, rim);
+  a->to[at] = accelerated(plain, a->memory * a->from.before[at], a->weight);
 }
 
-QS_INLINE float swept_component(const VelocitySweep *a, DriftSource source, int c, int i, int j,
-                                bool rim) {
+QS_INLINE void sweep_plainly(const Sweep *a, int i, int j, bool rim) {
+  sweep_node(a, false, i, j, rim);
+}
+
+QS_INLINE void sweep_leaning(const Sweep *a, int i, int j, bool rim) {
+  sweep_node(a, true, i, j, rim);
+}
+
+QS_INLINE void apply_sweeps(const Sweep *a, int i, int j, bool rim) {
   const Fields *f = &a->fields;
-  const Axis *axis = f->mesh.axis;
-  const int at = place(&f->mesh, i, j), pitch = f->mesh.pitch;
-  const SweepStencil s = sweep_stencil(f, source, c, i, j, rim);
-  const float *x = a->from[c].newest + at;
-  const Compass around = {beside(x, &axis[0], i, -1, 1, rim), beside(x, &axis[0], i, 1, 1, rim),
-                          beside(x, &axis[1], j, -1, pitch, rim),
-                          beside(x, &axis[1], j, 1, pitch, rim)};
-  return swept_velocity(s.links, f->sweep_rhs[c][at], around, a->memory * a->from[c].before[at],
-                        a->weight);
+  const int c = a->system.component, at = place(&f->mesh, i, j);
+  velocity_at(f, c, 0)[at] += viscous_change(f, c, i, j, rim, a->from.newest[at]);
 }
 
-QS_INLINE void sweep_both(const VelocitySweep *a, DriftSource source, int i, int j, bool rim) {
-  const float u = swept_component(a, source, 0, i, j, rim),
-              v = swept_component(a, source, 1, i, j, rim);
-  a->to[0][place(&a->fields.mesh, i, j)] = u;
-  a->to[1][place(&a->fields.mesh, i, j)] = v;
-}
+QS_CPU_GRID(sweep_plainly, Sweep)
+QS_CPU_GRID(sweep_leaning, Sweep)
+QS_CPU_GRID(apply_sweeps, Sweep)
 
-QS_INLINE void sweep_plainly(const VelocitySweep *a, int i, int j, bool rim) {
-  sweep_both(a, NO_DRIFT, i, j, rim);
-}
-
-QS_INLINE void sweep_leaning(const VelocitySweep *a, int i, int j, bool rim) {
-  sweep_both(a, STORED_DRIFT, i, j, rim);
-}
-
-QS_CPU_GRID(sweep_plainly, VelocitySweep)
-QS_CPU_GRID(sweep_leaning, VelocitySweep)
-
-QS_INLINE void apply_sweeps(const VelocitySweep *a, int i, int j, bool rim) {
-  const Fields *f = &a->fields;
-  const int at = place(&f->mesh, i, j);
-  const double u = viscous_change(f, 0, i, j, rim, a->from[0].newest[at]),
-               v = viscous_change(f, 1, i, j, rim, a->from[1].newest[at]);
-  velocity_at(f, 0, 0)[at] += u;
-  velocity_at(f, 1, 0)[at] += v;
-}
-
-QS_CPU_GRID(apply_sweeps, VelocitySweep)
-
-void sweep_velocity_in_place(QsBackend *backend, const Fields *fields, QsGrid nodes) {
-  const Sweeps *sweeps = &fields->clock->sweeps;
-  const Iterates *page = fields->sweep_pages[0];
-  VelocitySweep sweep = {.fields = *fields};
-  for (int c = 0; c < 2; c++) {
-    sweep.from[c] =
-        sweeps->done > 0 ? page[c] : (Iterates){fields->sweep_rhs[c], fields->sweep_rhs[c]};
-  }
+static void sweep_system(QsBackend *backend, const Fields *fields, SweepSystem system,
+                         QsGrid grid) {
+  const Sweeps *sweeps = system.sweeps;
+  const Iterates page = system.pages[0];
+  const bool velocity = system.component != CELL_CENTRED, fresh = velocity && sweeps->done == 0;
+  Sweep sweep = {*fields, system, .from = fresh ? (Iterates){system.rhs, system.rhs} : page};
   for (int k = 0; k < sweeps->planned; k++) {
     sweep.weight = sweeps->weights[k];
-    sweep.memory = sweeps->done + k > 0 ? 1 : 0;
-    for (int c = 0; c < 2; c++) {
-      sweep.to[c] = k % 2 == 0 ? page[c].before : page[c].newest;
-    }
-    (leans(fields) ? run_sweep_leaning : run_sweep_plainly)(backend, &sweep, nodes);
-    for (int c = 0; c < 2; c++) {
-      sweep.from[c] = (Iterates){sweep.to[c], sweep.from[c].newest};
-    }
+    sweep.memory = fresh && k == 0 ? 0 : 1;
+    sweep.to = k % 2 == 0 ? page.before : page.newest;
+    (sweeps->lean != 0 ? run_sweep_leaning : run_sweep_plainly)(backend, &sweep, grid);
+    sweep.from = (Iterates){sweep.to, sweep.from.newest};
   }
-  if (!sweeps->running) {
-    run_apply_sweeps(backend, &sweep, nodes);
+  if (velocity && !sweeps->running) {
+    run_apply_sweeps(backend, &sweep, grid);
   }
 }
 
-typedef struct {
-  ScalarPass pass;
-  Iterates iterates;
-  float weight;
-} ScalarSweep;
-
-QS_INLINE void sweep_scalar(const ScalarSweep *a, int i, int j, bool rim) {
-  const int at = place(&a->pass.fields.mesh, i, j);
-  const float pull = neighbours_pull(&a->pass, a->iterates.newest, i, j, rim);
-  a->iterates.before[at] =
-      swept_rate(a->weight, a->pass.work.rhs[at] + pull, a->iterates.before[at]);
+void sweep_velocity_in_place(QsBackend *backend, const Fields *fields, QsGrid nodes) {
+  sweep_system(backend, fields, fields->swept[0], nodes);
+  sweep_system(backend, fields, fields->swept[1], nodes);
 }
-
-QS_CPU_GRID(sweep_scalar, ScalarSweep)
 
 void sweep_scalar_in_place(QsBackend *backend, const ScalarPass *pass, QsGrid cells) {
-  const Sweeps *sweeps = &pass->scalar.state->sweeps;
-  Iterates iterates = iterates_on(pass, 0);
-  for (int k = 0; k < sweeps->planned; k++) {
-    run_sweep_scalar(backend, &(ScalarSweep){*pass, iterates, sweeps->weights[k]}, cells);
-    iterates = (Iterates){iterates.before, iterates.newest};
-  }
+  sweep_system(backend, &pass->fields, pass->scalar.swept, cells);
 }

@@ -110,17 +110,32 @@ static void *create_sweep_arrays(Flow *flow, float **u, float **v) {
   return *u ? *u - mesh->origin : NULL;
 }
 
+Compass *create_edge_links(Flow *flow) {
+  const Mesh *mesh = &flow->fields.mesh;
+  const size_t lines = (size_t)mesh->axis[0].cells + (size_t)mesh->axis[1].cells + 2;
+  return is_unbroken(flow->spec) ? qs_pool_device(&flow->pool, EDGE_LINES * lines, sizeof(Compass))
+                                 : padded_array(flow, 1, sizeof(Compass));
+}
+
 /* No pressure is solved for while the sweeps run, so they lend CG its vectors. */
 static void create_sweeps(Flow *flow, void *lent[3]) {
   Fields *f = &flow->fields;
-  Iterates *first = f->sweep_pages[0], *second = f->sweep_pages[1];
-  lent[0] = create_sweep_arrays(flow, &f->sweep_rhs[0], &f->sweep_rhs[1]);
-  lent[1] = create_sweep_arrays(flow, &first[0].newest, &first[1].newest);
-  lent[2] = create_sweep_arrays(flow, &first[0].before, &first[1].before);
+  SweepSystem *u = &f->swept[0], *v = &f->swept[1];
+  lent[0] = create_sweep_arrays(flow, &u->rhs, &v->rhs);
+  lent[1] = create_sweep_arrays(flow, &u->pages[0].newest, &v->pages[0].newest);
+  lent[2] = create_sweep_arrays(flow, &u->pages[0].before, &v->pages[0].before);
   f->drift = f->rules.may_lean ? padded_array(flow, 1, sizeof(Drift)) : NULL;
+  for (int c = 0; c < 2; c++) {
+    f->swept[c].component = c;
+    f->swept[c].pulls[c] = f->mesh.axis[c].at_face;
+    f->swept[c].pulls[1 - c] = f->mesh.axis[1 - c].at_centre;
+    f->swept[c].sweeps = f->clock ? &f->clock->sweeps : NULL;
+    f->swept[c].pages[1] = f->swept[c].pages[0];
+    f->swept[c].edge_links = create_edge_links(flow);
+  }
   if (flow->backend->kind == QS_CUDA) {
-    create_sweep_arrays(flow, &second[0].newest, &second[1].newest);
-    create_sweep_arrays(flow, &second[0].before, &second[1].before);
+    create_sweep_arrays(flow, &u->pages[1].newest, &v->pages[1].newest);
+    create_sweep_arrays(flow, &u->pages[1].before, &v->pages[1].before);
   }
 }
 

@@ -26,9 +26,10 @@ static const double *upload_from_ghost(QsPool *pool, const double *table, int ce
   return copy ? copy + 1 : NULL;
 }
 
-static Pulls upload_pulls(QsPool *pool, const float *low, const float *high, int count) {
-  return (Pulls){qs_pool_upload(pool, low, (size_t)count, sizeof *low),
-                 qs_pool_upload(pool, high, (size_t)count, sizeof *high)};
+static Pulls upload_pulls(QsPool *pool, float *const tables[3], int count) {
+  return (Pulls){qs_pool_upload(pool, tables[0], (size_t)count, sizeof(float)),
+                 qs_pool_upload(pool, tables[1], (size_t)count, sizeof(float)),
+                 qs_pool_upload(pool, tables[2], (size_t)count, sizeof(float))};
 }
 
 /* Returns the largest sum of a node's pulls towards other nodes on this axis. */
@@ -48,21 +49,24 @@ static double lay_out_axis(QsPool *pool, const GridAxis *grid, double unit, Axis
     table[GAP][k] = k < 0 ? 0 : (table[WIDTH][k - 1] + width) / 2;
     table[PER_GAP][k] = k < 0 ? 0 : 1 / table[GAP][k];
   }
-  float *pulls[4];
-  for (int t = 0; t < 4; t++) {
-    pulls[t] = arena_array(&scratch, (size_t)n + 1, sizeof(float));
+  enum { LOW, HIGH, REACH, PULL_TABLES };
+  float *face[PULL_TABLES], *centre[PULL_TABLES];
+  for (int t = 0; t < PULL_TABLES; t++) {
+    face[t] = arena_array(&scratch, (size_t)n + 1, sizeof(float));
+    centre[t] = arena_array(&scratch, (size_t)n + 1, sizeof(float));
   }
   double strongest = 0;
   for (int k = 0; k <= n; k++) {
-    const double at_face = unit * unit * table[PER_GAP][k];
-    const double at_centre = unit * unit * table[PER_WIDTH][k];
-    pulls[0][k] = (float)(at_face * table[PER_WIDTH][k - 1]);
-    pulls[1][k] = (float)(at_face * table[PER_WIDTH][k]);
-    pulls[2][k] = (float)(at_centre * table[PER_GAP][k]);
-    pulls[3][k] = k < n ? (float)(at_centre * table[PER_GAP][k + 1]) : 0;
-    const float inner = (table[WIDTH][k - 1] > 0 ? pulls[2][k] : 0) +
-                        (k < n && table[WIDTH][k + 1] > 0 ? pulls[3][k] : 0);
-    strongest = qs_max(strongest, qs_max(pulls[0][k] + pulls[1][k], inner));
+    const double at_face = unit * table[PER_GAP][k], at_centre = unit * table[PER_WIDTH][k];
+    face[LOW][k] = (float)(at_face * unit * table[PER_WIDTH][k - 1]);
+    face[HIGH][k] = (float)(at_face * at_centre);
+    face[REACH][k] = (float)at_face;
+    centre[LOW][k] = face[HIGH][k];
+    centre[HIGH][k] = k < n ? (float)(at_centre * unit * table[PER_GAP][k + 1]) : 0;
+    centre[REACH][k] = (float)at_centre;
+    const float inner = (table[WIDTH][k - 1] > 0 ? centre[LOW][k] : 0) +
+                        (k < n && table[WIDTH][k + 1] > 0 ? centre[HIGH][k] : 0);
+    strongest = qs_max(strongest, qs_max(face[LOW][k] + face[HIGH][k], inner));
   }
   *axis = (Axis){.cells = n,
                  .periodic = grid->periodic,
@@ -72,8 +76,8 @@ static double lay_out_axis(QsPool *pool, const GridAxis *grid, double unit, Axis
                  .per_width = upload_from_ghost(pool, table[PER_WIDTH], n),
                  .gap = upload_from_ghost(pool, table[GAP], n),
                  .per_gap = upload_from_ghost(pool, table[PER_GAP], n),
-                 .at_face = upload_pulls(pool, pulls[0], pulls[1], n + 1),
-                 .at_centre = upload_pulls(pool, pulls[2], pulls[3], n + 1)};
+                 .at_face = upload_pulls(pool, face, n + 1),
+                 .at_centre = upload_pulls(pool, centre, n + 1)};
   arena_free(&scratch);
   return strongest;
 }

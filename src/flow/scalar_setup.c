@@ -57,6 +57,29 @@ static void create_diffusion_system(Flow *flow, int k) {
   flow->scalars[k].rows = flow->diffusion[k].rows;
 }
 
+/* The scalars take turns with these arrays, and with the velocity's links. */
+static SweepSystem create_shared_sweeps(Flow *flow) {
+  Compass *links = flow->fields.swept[0].edge_links;
+  const Axis *axis = flow->fields.mesh.axis;
+  SweepSystem shared = {.component = CELL_CENTRED,
+                        .pulls = {axis[0].at_centre, axis[1].at_centre},
+                        .rhs = padded_array(flow, 1, sizeof(float)),
+                        .pages = {{.newest = padded_array(flow, 1, sizeof(float))}},
+                        .edge_links = links ? links : create_edge_links(flow)};
+  if (flow->backend->kind == QS_CUDA) {
+    shared.pages[1] =
+        (Iterates){padded_array(flow, 1, sizeof(float)), padded_array(flow, 1, sizeof(float))};
+  }
+  return shared;
+}
+
+static void join_sweeps(const Flow *flow, ScalarField *field, SweepSystem system) {
+  system.sweeps = field->state ? &field->state->sweeps : NULL;
+  system.pages[0].before = field->last_rate;
+  system.pages[1] = system.pages[flow->backend->kind == QS_CUDA];
+  field->swept = system;
+}
+
 static void create_scalar(Flow *flow, int k) {
   const Scalar *scalar = &flow->spec->scalars[k];
   const ScalarSurvey *survey = &flow->survey->scalars[k];
@@ -103,19 +126,15 @@ void create_scalars(Flow *flow) {
   flow->scalars = arena_array(&flow->arena, (size_t)spec->scalar_count, sizeof *flow->scalars);
   flow->diffusion = arena_array(&flow->arena, (size_t)spec->scalar_count, sizeof *flow->diffusion);
   flow->fields.scalar_count = spec->scalar_count;
+  const SweepSystem shared = create_shared_sweeps(flow);
   for (int k = 0; k < spec->scalar_count; k++) {
     create_scalar(flow, k);
+    join_sweeps(flow, &flow->scalars[k], shared);
   }
   flow->scalar_work = (ScalarWork){
       .spare = padded_array(flow, 1, sizeof(double)),
-      .rhs = padded_array(flow, 1, sizeof(float)),
-      .iterate = padded_array(flow, 1, sizeof(float)),
-      .links = padded_array(flow, 1, sizeof(CellLinks)),
       .throughput = spec->body_count > 0 ? padded_array(flow, 1, sizeof(double)) : NULL,
       .was_closed = flow->survey->bodies_move ? padded_array(flow, 1, 1) : NULL};
-  for (int k = 0; k < 2 && flow->backend->kind == QS_CUDA; k++) {
-    flow->scalar_work.other_page[k] = padded_array(flow, 1, sizeof(float));
-  }
   for (int c = 0; c < 2; c++) {
     if (is_buoyant(spec, c)) {
       Forcing *forcing = &flow->fields.forcing[c];

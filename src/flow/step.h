@@ -8,6 +8,8 @@
 void *padded_array(Flow *flow, int levels, size_t size);
 double *upload_padded(Flow *flow, int levels, const double *values); /* into the first level */
 
+Compass *create_edge_links(Flow *flow); /* for a SweepSystem */
+
 /* Room for a formula's values along the axes that it uses. */
 Forcing create_forcing(Flow *flow, const Formula *formula);
 

@@ -63,7 +63,7 @@ def test_runs_use_the_tuning_and_keep_their_bits(gpu_run):
     [cache] = (gpu_run.folder / "rsbflow").iterdir()
     saved = cache.read_text()
     heading = saved.splitlines()[0]
-    odd_shapes = "assemble 256 1 16\nsmooth 64 4 8\nsweep 64 12 4\nleaves 8 1 1\nbegin 33 9 99\n"
+    odd_shapes = "assemble 256 1 16\nsmooth 64 4 8\nsweep 64 2 1\nleaves 8 1 1\nbegin 33 9 99\n"
     for text, message in (
         (saved, "tuning: from"),
         (f"{heading}\n{odd_shapes}end\n", "tuning: from"),

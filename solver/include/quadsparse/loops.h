@@ -99,10 +99,12 @@ QS_INLINE double qs_min(double a, double b) {
   return a < b ? a : b;
 }
 
-/* Good to a few roundings, for divisors from 1e-38 to 1e37. */
+/* Good to a few roundings, for divisors from FLT_MIN to 1e37. */
 QS_INLINE float qs_quick_divide(float a, float b) {
 #ifdef __CUDA_ARCH__
-  return __fdividef(a, b);
+  float inverse;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
+  return a * inverse;
 #else
   return a / b;
 #endif

@@ -155,7 +155,7 @@ QS_INLINE double plan_lean(const Fields *f, double diffusion) {
   const double speed = top_speed(clock), share = LEAN / clock->gamma;
   const double unit = 2 * speed / INT16_MAX;
   sweeps->per_drift = 1 / unit;
-  sweeps->lean = share * unit / 4;
+  sweeps->lean = share * unit / (4 * f->rules.smallest_width);
   return share * qs_min(rate / (1 + diffusion * f->rules.weakest_pull),
                         speed / (f->rules.smallest_width * sqrt(8 * diffusion)));
 }

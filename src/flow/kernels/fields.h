@@ -39,7 +39,7 @@ enum { MOST_PLANNED_SWEEPS = 8 };
 /* The progress of the sweeps of a diffusion solve. */
 typedef struct {
   int running, done, planned;
-  int page;                           /* see scalar_sweeps.h */
+  int page;                           /* that holds the iterates */
   float diffusion;                    /* viscosity / (gamma h^2) */
   float weights[MOST_PLANNED_SWEEPS]; /* of the planned sweeps */
   double goal;
@@ -51,6 +51,20 @@ typedef struct {
 typedef struct {
   float *newest, *before;
 } Iterates;
+
+typedef struct {
+  float west, east, south, north;
+} Compass;
+
+/* See sweep_system.h. The arrays are padded, but for the links. */
+typedef struct {
+  int component; /* of the velocity, or CELL_CENTRED */
+  Pulls pulls[2];
+  Sweeps *sweeps;
+  float *rhs;
+  Iterates pages[2];
+  Compass *edge_links;
+} SweepSystem;
 
 /* The velocity at a cell's centre, roughly. */
 typedef struct __attribute__((aligned(4))) {
@@ -191,6 +205,7 @@ typedef struct {
   Forcing source;
   double *values, *earlier;
   float *last_rate;           /* of diffusion, the next step's guess */
+  SweepSystem swept;          /* where diffusion goes by sweeps */
   LatticeRows rows;           /* where diffusion goes by multigrid */
   double *carried, *diffused; /* the fluxes at each spot of the sides */
   int64_t *body_fluxes;       /* in fixed point */
@@ -222,11 +237,10 @@ typedef struct {
   LatticeRows poisson;
   double *lift; /* the change of the given pressures, spread inwards; or NULL */
 
-  float *sweep_rhs[2];        /* for viscosity by sweeps */
-  Iterates sweep_pages[2][2]; /* their iterates, by page and component */
-  ViscousLattice viscous[2];  /* for viscosity by multigrid */
-  Drift *drift;               /* padded; or NULL if steps may not lean */
-  double *search;             /* the coupling's pressure direction */
+  SweepSystem swept[2];      /* for viscosity by sweeps */
+  ViscousLattice viscous[2]; /* for viscosity by multigrid */
+  Drift *drift;              /* padded; or NULL if steps may not lean */
+  double *search;            /* the coupling's pressure direction */
 
   double *earlier[2];       /* the velocity at the last test for a steady state */
   double *staging, *stream; /* for output */

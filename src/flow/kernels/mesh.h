@@ -11,10 +11,10 @@
 
 #include "quadsparse/loops.h"
 
-/* The viscous links of a node to its neighbours below and above, per unit volume, in units of the
- * smallest cell side. */
+/* The viscous links of a node to its neighbours below and above, per unit volume, and one over its
+ * volume's length. The unit is the smallest cell side. */
 typedef struct {
-  const float *low, *high;
+  const float *low, *high, *reach;
 } Pulls;
 
 typedef struct {

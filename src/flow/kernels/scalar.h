@@ -5,23 +5,15 @@
 
 #include "flow/kernels/cuts.h"
 #include "flow/kernels/drivers.h"
+#include "flow/kernels/sweep_system.h"
 
 /* The largest share of a cell that one pass may replace. */
 #define PASS_COURANT 0.98
 
-/* A cell's links to its neighbours, anticlockwise from the bottom, over its diagonal. */
-typedef struct __attribute__((aligned(16))) {
-  float link[4];
-} CellLinks;
-
 /* Padded work space that all scalars use in turn. */
 typedef struct {
   double *spare;
-  float *rhs, *iterate;
-  float *other_page[2]; /* see scalar_sweeps.h; or NULL */
-  CellLinks *links;     /* of the edge cells */
-  double *throughput;   /* of the cut cells: the volume that passes in unit time */
-
+  double *throughput;  /* of the cut cells: the volume that passes in unit time */
   uint8_t *was_closed; /* each cell's closed faces before the bodies moved */
 } ScalarWork;
 
@@ -56,15 +48,6 @@ QS_INLINE bool is_face_open(const Fields *f, int i, int j, int s, bool rim) {
 
 QS_INLINE bool is_cut(const Fields *f, int at, bool rim) {
   return near_bodies(f, rim) && f->walls.solid[at] > 0;
-}
-
-/* Whether a cell is at a side, near a body or in a porous zone. Unlike `rim`, this is the same on
- * every back end. */
-QS_INLINE bool is_edge_cell(const Fields *f, int i, int j, bool rim) {
-  const Walls *walls = &f->walls;
-  return rim &&
-         (i == 0 || j == 0 || i == f->mesh.axis[0].cells - 1 || j == f->mesh.axis[1].cells - 1 ||
-          (walls->marks && walls->marks[j * walls->stretches + i / QS_STRETCH] != 0));
 }
 
 /* The volume of a cell that holds scalar. */

@@ -20,7 +20,7 @@ QS_INLINE double carrying_velocity(const Fields *f, int c, int i, int j, double 
 QS_INLINE QsTotals gauge_throughput(const ScalarPass *a, int i, int j, bool rim) {
   const Fields *f = &a->fields;
   QsTotals totals = qs_no_totals();
-  if (!is_edge_cell(f, i, j, rim)) {
+  if (!is_at_edge(f, i, j, rim)) {
     return totals;
   }
   double most = 0;

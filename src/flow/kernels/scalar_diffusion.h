@@ -130,19 +130,20 @@ QS_INLINE void assemble_scalar_done(const ScalarPass *a, const QsTotals *totals)
 /* The first sweep starts from the last step's rate. */
 QS_INLINE void load_sweeps(const ScalarPass *a, int i, int j, bool rim, float rhs) {
   const int at = place(&a->fields.mesh, i, j);
-  const float first = rhs + neighbours_pull(a, a->scalar.last_rate, i, j, rim);
-  a->work.rhs[at] = rhs;
-  a->work.iterate[at] = first;
+  const SweepSystem *swept = &a->scalar.swept;
+  const float first = jacobi_at(&a->fields, swept, false, rhs, a->scalar.last_rate, i, j, rim);
+  swept->rhs[at] = rhs;
+  swept->pages[0].newest[at] = first;
 }
 
 QS_INLINE QsTotals balance_edge_cell(const ScalarPass *a, int i, int j, bool rim) {
-  if (!is_edge_cell(&a->fields, i, j, rim)) {
+  if (!is_at_edge(&a->fields, i, j, rim)) {
     return qs_no_totals();
   }
   const Balance b = balance_of(a, i, j);
-  for (int s = 0; s < 4; s++) {
-    a->work.links[place(&a->fields.mesh, i, j)].link[s] = (float)(b.link[s] / b.diagonal);
-  }
+  const Compass links = {(float)(b.link[3] / b.diagonal), (float)(b.link[1] / b.diagonal),
+                         (float)(b.link[0] / b.diagonal), (float)(b.link[2] / b.diagonal)};
+  a->scalar.swept.edge_links[edge_place(&a->fields, i, j)] = links;
   load_sweeps(a, i, j, rim,
               (float)(b.flux / (b.diagonal * a->fields.clock->dt[0] * a->scalar.unit)));
   return b.totals;
@@ -179,7 +180,7 @@ QS_INLINE QsTotals balance_inner_cell(const ScalarPass *a, int i, int j, bool ri
   const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
   const ScalarState *state = a->scalar.state;
   QsTotals totals = qs_no_totals();
-  if (is_edge_cell(&a->fields, i, j, rim)) {
+  if (is_at_edge(&a->fields, i, j, rim)) {
     return totals;
   }
   const double *s = a->from + place(mesh, i, j), own = s[0], dt = a->fields.clock->dt[0];
@@ -189,17 +190,14 @@ QS_INLINE QsTotals balance_inner_cell(const ScalarPass *a, int i, int j, bool ri
       (((s[1] - own) * x->per_gap[i + 1] + (s[-1] - own) * x->per_gap[i]) * x->per_width[i] +
        ((s[mesh->pitch] - own) * y->per_gap[j + 1] + (s[-mesh->pitch] - own) * y->per_gap[j]) *
            y->per_width[j]);
-  const float pulls =
-      x->at_centre.low[i] + x->at_centre.high[i] + y->at_centre.low[j] + y->at_centre.high[j];
   totals.sum[0] = source * cell_volume(mesh, i, j);
   note_reach(state, own + source * dt, own + source * dt, &totals);
   if (own + 0.5 * rate * dt > state->high ||
       own + 0.5 * rate * dt < state->low) { /* else it is too small to count */
     totals.peak[2] = overshoot_of(state, own, rate * dt);
   }
-  load_sweeps(a, i, j, false,
-              qs_quick_divide((float)((rate + source) * (1 / a->scalar.unit)),
-                              1 + state->sweeps.diffusion * pulls));
+  const float share = per_diagonal(1, state->sweeps.diffusion, pulls_at(&a->scalar.swept, i, j));
+  load_sweeps(a, i, j, false, (float)((rate + source) * (1 / a->scalar.unit)) * share);
   return totals;
 }
 
@@ -216,8 +214,9 @@ QS_INLINE void apply_diffusion(const ScalarPass *a, int i, int j, bool rim) {
   if (a->scalar.rows.cg) {
     change = a->scalar.rows.solution[j * a->scalar.rows.nx + i];
   } else {
-    const float rate =
-        a->work.rhs[at] + neighbours_pull(a, iterates_on(a, state->sweeps.page).newest, i, j, rim);
+    const SweepSystem *swept = &a->scalar.swept;
+    const float *newest = state->sweeps.page ? swept->pages[1].newest : swept->pages[0].newest;
+    const float rate = jacobi_at(&a->fields, swept, false, swept->rhs[at], newest, i, j, rim);
     a->scalar.last_rate[at] = fabsf(rate) > 1e-30F ? rate : 0; /* denormals are slow */
     change = (double)rate * a->scalar.unit * a->fields.clock->dt[0];
   }
@@ -232,7 +231,7 @@ QS_INLINE QsTotals book_contacts(const ScalarPass *a, int i, int j, bool rim) {
   const ScalarField *scalar = &a->scalar;
   const int at = place(&f->mesh, i, j);
   QsTotals totals = qs_no_totals();
-  if (!is_edge_cell(f, i, j, rim)) {
+  if (!is_at_edge(f, i, j, rim)) {
     return totals;
   }
   for (int side = 0; side < SIDES; side++) {

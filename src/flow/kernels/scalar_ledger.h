@@ -41,7 +41,7 @@ QS_INLINE void weigh_scalar_done(const ScalarPass *a, const QsTotals *totals) {
   const double total = totals->sum[0], volume = totals->sum[1];
   const double owed =
       a->fields.clock->step == 0 ? 0 : state->total * (volume / state->volume) - total;
-  const double room = totals->sum[owed > 0 ? 2 : 3];
+  const double room = owed > 0 ? totals->sum[2] : totals->sum[3];
   state->repair = room > 0 ? clamped(owed / room, -1, 1) : 0;
   state->total = total + state->repair * room;
   state->volume = volume;

@@ -215,7 +215,7 @@ QS_INLINE int closed_faces(const Fields *f, int i, int j) {
 }
 
 QS_INLINE void remember_closed_faces(const ScalarPass *a, int i, int j, bool rim) {
-  if (is_edge_cell(&a->fields, i, j, rim)) {
+  if (is_at_edge(&a->fields, i, j, rim)) {
     a->work.was_closed[place(&a->fields.mesh, i, j)] = (uint8_t)closed_faces(&a->fields, i, j);
   }
 }
@@ -231,7 +231,7 @@ QS_INLINE int fresh_faces(const ScalarPass *a, int i, int j) {
 /* Such a cell takes the mean of the older ones that it has been joined to. */
 QS_INLINE void fill_fresh_cell(const ScalarPass *a, int i, int j, bool rim) {
   const Fields *f = &a->fields;
-  const int fresh = is_edge_cell(f, i, j, rim) ? fresh_faces(a, i, j) : 0;
+  const int fresh = is_at_edge(f, i, j, rim) ? fresh_faces(a, i, j) : 0;
   if (fresh == 0) {
     return;
   }

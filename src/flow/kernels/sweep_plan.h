@@ -33,11 +33,11 @@ QS_INLINE bool plan_two_sweeps(Sweeps *sweeps, double goal) {
     sweeps->powers[0] *= sweeps->bases[0] * shrink;
     sweeps->powers[1] *= sweeps->bases[1] * shrink;
   }
-  sweeps->running = sweeps->planned > 0;
   return wanted;
 }
 
 QS_INLINE void count_planned_sweeps(Sweeps *sweeps) {
+  sweeps->page = 1 - sweeps->page;
   sweeps->done += sweeps->planned;
   sweeps->planned = 0;
 }

@@ -112,8 +112,8 @@ typedef struct {
   void (*sweep_velocity)(QsBackend *backend, const Fields *fields, QsGrid nodes);
   void (*sweep_scalar)(QsBackend *backend, const ScalarPass *pass, QsGrid cells);
   int crew; /* the workers that share a sample */
-  /* The tiles of sweep_velocity that the device allows, and their count. NULL on the CPU. */
-  int (*list_tiles)(QsBackend *backend, QsLaunchShape *shapes);
+  /* The shapes of the sweeps that the device allows, and their count. NULL on the CPU. */
+  int (*list_strips)(QsBackend *backend, QsLaunchShape *shapes);
 } FlowKernels;
 
 extern const FlowKernels flow_cpu_kernels, flow_cuda_kernels;
