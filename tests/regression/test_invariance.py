@@ -1,5 +1,7 @@
 """Changes that must not change the answer."""
 
+import random
+
 import numpy as np
 import pytest
 
@@ -75,10 +77,22 @@ CASES = {
     "vortex": case(axis(50), None, 0.01, STEPS, 'initial = { vorticity = "10*sin(9*x*y)"; };'),
 }
 
-# From a million cells on, the GPU has other tiles and looks for even patches.
+# From a million cells on, the GPU has other tiles and looks for even patches. The lid's sweeps take
+# more than one wave of blocks.
 FEW_STEPS = "steps = 5; dt = 0.0008;"
+LID = side("wall", u="sin(pi*x/3)^2")
+STIRRED = 'initial = { u = "sin(pi*x/3)^2*y*(3*y - 2)"; v = "pi/3*sin(2*pi*x/3)*y^2*(1 - y)"; };'
+WARM = {
+    "name": "T",
+    "diffusivity": 0.001,
+    "initial": "sin(9*x*y)",
+    "boundary": {"top": {"value": 1}},
+}
 LARGE_CASES = {
     "odd": case(axis(1027), axis(1001), 0.001, FEW_STEPS, SWEPT.replace("pi", "2*pi"), PERIODIC),
+    "lid": case(
+        axis(3101, 3), axis(1030), 0.001, "steps = 5; dt = 0.002;", STIRRED + scalars(WARM), top=LID
+    ),
     "disc": stream(DISC, cells=712, viscosity=0.002, time="steps = 5; dt = 0.0002;"),
 }
 
@@ -126,6 +140,34 @@ def test_the_gpu_agrees_with_the_cpu_on_a_large_grid(gpu_run, name):
     gpu, cpu = (gpu_run(LARGE_CASES[name], flags=("--backend", b)) for b in ("cuda", "cpu"))
     assert_same_fields(gpu, cpu, 1e-7)
     assert list(gpu.history["iterations"]) == pytest.approx(list(cpu.history["iterations"]), abs=1)
+
+
+def random_box(seed):
+    """Its sizes lie near the multiples at which the GPU's sweeps split rows and columns."""
+    pick = random.Random(seed).choice
+    nx, ny = pick([24, 48, 64, 96, 144]) + pick(range(-4, 5)), pick(range(21, 70))
+    lid = side("wall", u="0.2*sin(pi*x)")
+    sides = {"top": lid, "bottom": pick([WALL, SLIP])} if pick([True, False]) else {}
+    if pick([True, False]):
+        sides |= {"left": WALL, "right": pick([WALL, OUTFLOW])}
+    where = [pick([0.05, 0.5, 1.9]) if "left" not in sides else 0.5, 0.5]
+    obstacle = pick(
+        [
+            "",
+            bodies(body(center=tuple(where), radius=0.23, reference="{ speed = 1; length = 1; }")),
+            porous({**FILTER, "center": where, "permeability": 0.01}),
+        ]
+    )
+    viscosity = pick([0.002, 0.02, 0.05])
+    extra = SWEPT + obstacle + scalars({"name": "T", "diffusivity": viscosity, "initial": "x*y"})
+    time = f"steps = 8; dt = {0.8 * min(2 / nx, 1 / ny) * (0.3 if obstacle else 1)!r};"
+    return case(axis(nx, 2), axis(ny), viscosity, time, extra, PERIODIC, **sides)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_gpu_agrees_with_the_cpu_in_a_random_box(gpu_run, seed):
+    gpu, cpu = (gpu_run(random_box(seed), flags=("--backend", b)) for b in ("cuda", "cpu"))
+    assert_same_fields(gpu, cpu, 1e-7)
 
 
 @pytest.mark.parametrize("name", ["jet", "periodic", "tiny"])
