@@ -11,14 +11,26 @@ static void get_clock(Flow *flow) {
   flow->backend->ops->download(flow->backend, &flow->clock, flow->fields.clock, sizeof flow->clock);
 }
 
-/* The solves at the start go far past the run's tolerance, so that fluid at rest stays so. */
-static void set_tight_goal(Flow *flow, double speed) {
-  /* A sealed pocket keeps the rounding of its own net flow. */
-  const double floor = flow->spec->body_count > 0 ? 1e-14 * flow->fields.rules.expected_speed : 0;
-  qs_cg_set_goal(flow->poisson.cg,
-                 (QsCgGoal){1e-13,
-                            qs_max(1e-15 * speed, floor) * flow->fields.rules.residual_length,
-                            (int)qs_max(flow->spec->solver.max_iterations, 200)});
+/* The solves at the start go far past the run's tolerance, so that fluid at rest stays so.
+ *
+ * No potential can take a net flow out of a sealed pocket, and CG diverges if it is asked to. The
+ * velocity's rounding sets a floor for that reason. CG's own rounding adds a net flow in proportion
+ * to the potential, so with pockets it goes in passes, each for a far smaller one than the last. */
+static void project_tightly(Flow *flow, double speed) {
+  const Rules *rules = &flow->fields.rules;
+  const double floor = flow->spec->body_count > 0 ? 1e-14 * rules->expected_speed : 0;
+  const int passes = flow->fields.walls.pockets ? 3 : 1;
+  const QsCgGoal goal = {pow(1e-13, 1.0 / passes),
+                         qs_max(1e-15 * speed, floor) * rules->residual_length,
+                         (int)qs_max(flow->spec->solver.max_iterations, 200)};
+  qs_cg_set_goal(flow->poisson.cg, goal);
+  for (int pass = 0; pass < passes; pass++) {
+    make_divergence_free(flow);
+    const QsCgState result = qs_cg_result(flow->poisson.cg);
+    if (result.outcome != QS_CONVERGED || result.peak <= goal.peak) {
+      return;
+    }
+  }
 }
 
 static void clear_pressure(Flow *flow) {
@@ -62,8 +74,7 @@ static void find_first_pressure(Flow *flow) {
   swap_newest_levels(clock);
   clock->time = dt;
   set_boundaries(flow);
-  set_tight_goal(flow, 0);
-  make_divergence_free(flow);
+  project_tightly(flow, 0);
 
   get_clock(flow);
   swap_newest_levels(clock);
@@ -100,9 +111,10 @@ void start_flow(Flow *flow) {
   impose_boundaries(flow);
   OVER_CELLS(flow, assemble_pressure);
   qs_cg_refresh(flow->poisson.cg);
-  set_tight_goal(flow, flow->fields.rules.expected_speed);
-  make_divergence_free(flow);
+  project_tightly(flow, flow->fields.rules.expected_speed);
   measure_start(flow);
-  find_first_pressure(flow);
-  measure_start(flow);
+  if (flow->clock.failure == NO_FAILURE) {
+    find_first_pressure(flow);
+    measure_start(flow);
+  }
 }

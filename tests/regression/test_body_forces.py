@@ -144,6 +144,16 @@ def test_a_sealed_pocket_rests_at_zero_mean_pressure(run):
     assert forces(hollow)[0] == pytest.approx(forces(solid)[0], rel=0.005)
 
 
+@pytest.mark.parametrize(("x", "radius", "half"), [(0.58, 0.432, 0.0168), (0.837, 0.426, 0.0311)])
+def test_a_run_starts_with_a_wide_pocket_behind_a_thin_shell(run, x, radius, half):
+    inside = f'"abs(sqrt((x - {x})^2 + (y - 0.5)^2) - {radius}) - {half}"'
+    extra = bodies(body(shape="expression", inside=inside))
+    extra += f'probes = ( {{ name = "in"; at = ({x}, 0.5); }} );'
+    sides = {"left": side("inflow", u=1), "right": OUTFLOW}
+    history = run(case(axis(115, 1.5), axis(79), extra=extra, **sides)).history
+    assert history["in.u"] == pytest.approx(0, abs=1e-6)
+
+
 def test_fluid_in_a_moving_shell_moves_with_it(run):
     inside = '"abs(sqrt((x - 0.7)^2 + (y - 0.5)^2) - 0.2) - 0.05"'
     ring = body(shape="expression", inside=inside, motion='{ x = "0.2*t^2"; }')
