@@ -59,6 +59,30 @@ typedef struct {
   size_t shape[3];
 } rsbflow_array;
 
+/* An array of the caller's, in the host's memory or in that of the simulation's GPU. */
+typedef struct {
+  const void *values;
+  bool single; /* floats, not doubles */
+  int rank;
+  size_t shape[3];
+  ptrdiff_t strides[3]; /* in values */
+} rsbflow_view;
+
+/* A list of these ends with a name that is NULL. */
+typedef struct {
+  const char *name;
+  double value;
+} rsbflow_control;
+
+/* One simulation of an ensemble. */
+typedef struct {
+  rsbflow_simulation *simulation;
+  const rsbflow_control *controls; /* as for rsbflow_steer; or NULL */
+  rsbflow_status status;           /* the call sets this and the rest */
+  const char *error;               /* it lasts until the simulation changes */
+  bool sat_out;                    /* since it had failed before */
+} rsbflow_member;
+
 /* Why this thread's last call gave RSBFLOW_FAILED or RSBFLOW_BAD_INPUT; otherwise "". */
 const char *rsbflow_error(void);
 
@@ -70,8 +94,23 @@ rsbflow_status rsbflow_free(rsbflow_simulation *simulation);
 /* By exactly this span of time, whatever the case's end. */
 rsbflow_status rsbflow_advance(rsbflow_simulation *simulation, double span);
 
+/* The same, while these controls move linearly to their values. */
+rsbflow_status rsbflow_steer(rsbflow_simulation *simulation, double span,
+                             const rsbflow_control *controls);
+
 /* To the case's end, as the command does. */
 rsbflow_status rsbflow_run(rsbflow_simulation *simulation);
+
+/* Those calls on many simulations, side by side. Each gets the same bits as alone, and one that
+ * fails does not stop the others. The status is that of the first member that did not succeed. */
+rsbflow_status rsbflow_advance_ensemble(rsbflow_member *members, int count, double span);
+rsbflow_status rsbflow_run_ensemble(rsbflow_member *members, int count);
+
+rsbflow_status rsbflow_get_control(rsbflow_simulation *simulation, const char *name, double *value);
+rsbflow_status rsbflow_set_control(rsbflow_simulation *simulation, const char *name, double value);
+
+/* The GPU's number, or -1 on the CPU. */
+int rsbflow_device(const rsbflow_simulation *simulation);
 
 double rsbflow_time(const rsbflow_simulation *simulation);
 const char *rsbflow_name(const rsbflow_simulation *simulation);
@@ -80,19 +119,40 @@ const char *rsbflow_name(const rsbflow_simulation *simulation);
 rsbflow_status rsbflow_get_field(rsbflow_simulation *simulation, const char *name,
                                  rsbflow_array *field);
 
-/* A scalar, "velocity", "u_face" or "v_face", laid out as rsbflow_get_field gives it. */
+/* The same into `field->values`, which has room for `field->count` in the host's memory or the
+ * GPU's. Where that is NULL, the call only gives the count and the shape. */
+rsbflow_status rsbflow_get_field_into(rsbflow_simulation *simulation, const char *name,
+                                      rsbflow_array *field);
+
+/* A scalar, "velocity", "u_face", "v_face", "forcing_x" or "forcing_y", laid out as
+ * rsbflow_get_field gives it. */
 rsbflow_status rsbflow_set_field(rsbflow_simulation *simulation, const char *name,
                                  const double *values, size_t count);
+rsbflow_status rsbflow_set_field_from(rsbflow_simulation *simulation, const char *name,
+                                      const rsbflow_view *view);
+
+/* A PNG file of the present state, which the caller releases with free(). The name is a picture's
+ * or a field's, or NULL for the case's first picture. */
+rsbflow_status rsbflow_get_picture(rsbflow_simulation *simulation, const char *name, char **png,
+                                   size_t *size);
 
 /* A column of history.csv. */
 rsbflow_status rsbflow_get_history(rsbflow_simulation *simulation, const char *name,
                                    rsbflow_array *column);
 
+/* The rows that output.history_every keeps, from the `first` on; and then the last step's, whether
+ * or not it is one of them. */
+rsbflow_status rsbflow_get_rows(rsbflow_simulation *simulation, size_t first, rsbflow_array *rows);
+
+/* Forgets the rows so far, but for the last. The files and the summary lose nothing. */
+rsbflow_status rsbflow_clear_history(rsbflow_simulation *simulation);
+
 /* The text of summary.json, which the caller releases with free(). */
 rsbflow_status rsbflow_get_summary(rsbflow_simulation *simulation, char **json);
 
-/* Both count from 0 and give NULL past the last. The text lasts until the simulation changes. */
+/* These count from 0 and give NULL past the last. The text lasts until the simulation changes. */
 const char *rsbflow_column_name(const rsbflow_simulation *simulation, int index);
+const char *rsbflow_control_name(const rsbflow_simulation *simulation, int index);
 const char *rsbflow_warning(const rsbflow_simulation *simulation, int index);
 
 /* A state holds all that a simulation needs to go on with the same bits. It outlives that

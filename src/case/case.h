@@ -1,5 +1,6 @@
 /* A case: one checked description of a run. It is read, then completed once from its starting
- * snapshot or from a checkpoint. The flow sees it only after that, and nothing writes to it. */
+ * snapshot or from a checkpoint. The flow sees it only after that, and writes to nothing in it but
+ * the controls' rows. */
 #pragma once
 
 #include "case/boundary_type.h"
@@ -173,6 +174,7 @@ typedef struct {
 } Case;
 
 bool has_moving_body(const Case *spec);
+PictureChoice plain_picture(const Case *spec, int field, Statistic statistic);
 bool is_pictured(const Case *spec, int field);
 
 double smallest_width(const GridAxis *axis);

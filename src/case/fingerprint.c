@@ -20,12 +20,12 @@ typedef struct {
   char **lines;
 } Listing;
 
-static uLong digest_program(const Program *program) {
+static uLong digest_program(const Scope *scope, const Program *program) {
   uLong digest = 0;
   for (const Instruction *at = program->code; at < program->code + program->length; at++) {
     const double numbers[] = {at->operation, at->number};
     digest = crc32_z(digest, (const Bytef *)numbers, sizeof numbers);
-    if (at->operation == OP_TABLE) {
+    if (at->operation == OP_TABLE && control_of(scope, at) < 0) {
       digest = crc32_z(digest, (const Bytef *)(program->table_rows + at->first_row),
                        (size_t)at->rows * sizeof(TableRow));
     }
@@ -48,7 +48,7 @@ static const char *text_value(Arena *arena, const Case *spec, const char *text) 
     return text;
   }
   return formula.uses ? arena_printf(arena, "an expression with checksum %08lx",
-                                     digest_program(&formula.program))
+                                     digest_program(&spec->scope, &formula.program))
                       : arena_printf(arena, "%s", decimal(formula.program.constant).text);
 }
 

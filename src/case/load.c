@@ -59,6 +59,21 @@ static void read_parameters(Reader *reader, const Setting *setting) {
   }
 }
 
+static void read_controls(Reader *reader, const Setting *setting) {
+  const Setting *group = as_group(reader, setting, NULL);
+  Scope *scope = &reader->spec->scope;
+  const int count = group ? group->count : 0;
+  scope->controls = arena_array(reader->arena, (size_t)count, sizeof(Parameter));
+  for (int k = 0; k < count; k++) {
+    const Setting *item = &group->items[k];
+    check_identifier(reader, item);
+    if (find_parameter(scope->parameters, scope->parameter_count, item->name) >= 0) {
+      refuse(reader, item, "a parameter has this name too");
+    }
+    add_control(reader->arena, scope, (Parameter){item->name, as_number(reader, item, 0)});
+  }
+}
+
 static void read_fluid(Reader *reader, const Setting *setting) {
   const char *which = "give exactly one of 'kinematic_viscosity' and 'dynamic_viscosity'";
   if (member(setting, "viscosity")) {
@@ -189,12 +204,13 @@ bool case_read(Case *spec, const CaseSource *source, Error *error) {
   }
   Reader *reader = &(Reader){spec, arena, error};
   spec->settings = as_group(reader, root,
-                            NAMES("parameters", "tables", "grid", "fluid", "boundary", "initial",
-                                  "forcing", "gravity", "time", "solver", "probes", "lines",
-                                  "output", "bodies", "scalars", "porous"));
+                            NAMES("parameters", "controls", "tables", "grid", "fluid", "boundary",
+                                  "initial", "forcing", "gravity", "time", "solver", "probes",
+                                  "lines", "output", "bodies", "scalars", "porous"));
   spec->scope.fields = field_names_in(arena, root);
   read_tables(reader, member(root, "tables"));
   read_parameters(reader, member(root, "parameters"));
+  read_controls(reader, member(root, "controls"));
   read_grid(reader, required(reader, root, "grid"));
   if (!no_error(error)) {
     return false;

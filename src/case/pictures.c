@@ -47,7 +47,7 @@ static void read_window(Reader *reader, const Setting *setting, Box *window) {
   }
 }
 
-static PictureChoice plain_picture(const Case *spec, int field, Statistic statistic) {
+PictureChoice plain_picture(const Case *spec, int field, Statistic statistic) {
   const char *label = spec->field_names[field * STATISTICS + (int)statistic];
   PictureChoice picture = {.name = label, .label = label, .field = field, .statistic = statistic};
   choose_window(spec, &picture.window);

@@ -145,7 +145,9 @@ bool override_setting(Arena *arena, Setting *root, const char *assignment, Error
   Setting *target = root;
   for (const char *name = strsep(&path, "."); name; name = strsep(&path, ".")) {
     Setting *next = member(target, name);
-    const bool parameter = target->parent == root && strcmp(target->name, "parameters") == 0;
+    const bool parameter =
+        target->parent == root &&
+        find_word(target->name, (const char *const[]){"parameters", "controls", NULL}) >= 0;
     if (!next && (target->kind != GROUP || parameter)) {
       return set_error(error, EXIT_BAD_INPUT, "--set %s: the case has no '%s' in %s%s", assignment,
                        name, setting_path(arena, target), other_members(arena, target, name));

@@ -203,6 +203,14 @@ static void append_table(Arena *arena, Scope *scope, const char *name, const She
   scope->row_count += count;
 }
 
+void add_control(Arena *arena, Scope *scope, Parameter control) {
+  scope->rows = room_for(arena, scope, CONTROL_ROWS);
+  for (int k = 0; k < CONTROL_ROWS; k++) {
+    scope->rows[scope->row_count++] = (TableRow){0, control.value};
+  }
+  scope->controls[scope->control_count++] = control;
+}
+
 bool add_table(Arena *arena, Scope *scope, const char *name, const InputFile *input,
                const ColumnChoice choices[2], Error *error) {
   Arena scratch = {0};

@@ -9,6 +9,9 @@ typedef struct {
   int number;
 } ColumnChoice;
 
+/* Appends a control, for which there must be room, and its rows. The tables come before. */
+void add_control(Arena *arena, Scope *scope, Parameter control);
+
 /* Appends a file's x and y columns to the scope's tables, for which there must be room. */
 bool add_table(Arena *arena, Scope *scope, const char *name, const InputFile *input,
                const ColumnChoice choices[2], Error *error);

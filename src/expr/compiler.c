@@ -118,6 +118,20 @@ bool is_reserved_name(const char *name) {
          find_symbol(functions, COUNT_OF(functions), name);
 }
 
+int control_of(const Scope *scope, const Instruction *instruction) {
+  const int row = instruction->first_row - first_row_of_control(scope, 0);
+  return instruction->operation == OP_TABLE && row >= 0 ? row / CONTROL_ROWS : -1;
+}
+
+int find_parameter(const Parameter *parameters, int count, const char *name) {
+  for (int k = 0; k < count; k++) {
+    if (strcmp(parameters[k].name, name) == 0) {
+      return k;
+    }
+  }
+  return -1;
+}
+
 static bool is_field(const Scope *scope, const char *name) {
   static const char *const components[] = {"u", "v", "p", NULL};
   return scope->fields && (find_word(name, scope->fields) >= 0 || find_word(name, components) >= 0);
@@ -148,10 +162,13 @@ static void complain_unknown(Compiler *c, const char *name, bool called) {
     complain_of_field(c, name);
     return;
   }
-  const char **names = arena_array(
-      c->arena, (size_t)(COUNT_OF(functions) + scope->table_count + scope->parameter_count) + 5,
-      sizeof *names);
+  const int own = scope->table_count + scope->parameter_count + scope->control_count;
+  const char **names =
+      arena_array(c->arena, (size_t)(COUNT_OF(functions) + own) + 5, sizeof *names);
   int count = 0;
+  for (int k = 0; !called && k < scope->control_count; k++) {
+    names[count++] = scope->controls[k].name;
+  }
   for (int k = 0; k < (called ? scope->table_count : scope->parameter_count); k++) {
     names[count++] = called ? scope->tables[k].name : scope->parameters[k].name;
   }
@@ -197,6 +214,18 @@ static void parse_call(Compiler *c, const char *name) {
   }
 }
 
+static void read_control(Compiler *c, int k) {
+  c->uses |= USES_T;
+  if (!(c->allowed & USES_T)) {
+    complain(
+        c, arena_printf(c->arena,
+                        "%s is a control, and this setting cannot change in time; use a parameter",
+                        c->scope->controls[k].name));
+  }
+  emit(c, (Instruction){.operation = OP_T});
+  emit(c, (Instruction){OP_TABLE, first_row_of_control(c->scope, k), CONTROL_ROWS, k});
+}
+
 static void parse_name(Compiler *c) {
   const char *start = c->at;
   while (isalnum((unsigned char)*c->at) || *c->at == '_') {
@@ -216,14 +245,18 @@ static void parse_name(Compiler *c) {
     emit(c, (Instruction){.operation = variable->operation});
     return;
   }
-  double value = strcmp(name, "pi") == 0 ? M_PI : NAN;
-  for (int k = 0; k < c->scope->parameter_count; k++) {
-    value = strcmp(c->scope->parameters[k].name, name) == 0 ? c->scope->parameters[k].value : value;
+  const Scope *scope = c->scope;
+  const int control = find_parameter(scope->controls, scope->control_count, name);
+  if (control >= 0) {
+    read_control(c, control);
+    return;
   }
-  if (isnan(value)) {
+  const int parameter = find_parameter(scope->parameters, scope->parameter_count, name);
+  if (parameter < 0 && strcmp(name, "pi") != 0) {
     complain_unknown(c, name, false);
   }
-  emit(c, (Instruction){.operation = OP_NUMBER, .number = value});
+  emit(c, (Instruction){OP_NUMBER,
+                        .number = parameter < 0 ? M_PI : scope->parameters[parameter].value});
 }
 
 static void parse_operators(Compiler *c, int lowest);
@@ -299,7 +332,7 @@ const char *compile_expression(Arena *arena, const Scope *scope, const char *tex
     return arena_printf(arena, "it is longer than the limit of %d characters", LONGEST_EXPRESSION);
   }
   Compiler c = {.arena = arena, .scope = scope, .at = text, .allowed = allowed};
-  c.code = arena_array(arena, strlen(text) + 1, sizeof *c.code);
+  c.code = arena_array(arena, 2 * strlen(text) + 1, sizeof *c.code);
   parse_conditional(&c);
   if (peek(&c)) {
     complain_expected(&c, "an operator");

@@ -16,14 +16,27 @@ typedef struct {
   int first_row, rows;
 } Table;
 
+/* A control is a table in time, whose rows the flow rewrites between steps. */
+enum { CONTROL_ROWS = 4 };
+
 /* The names that a case adds to the built-in ones. */
 typedef struct {
-  int parameter_count, table_count, row_count;
-  Parameter *parameters;
+  int parameter_count, control_count, table_count, row_count;
+  Parameter *parameters, *controls; /* the latter with their first values */
   Table *tables;
-  TableRow *rows;            /* of all tables */
+  TableRow *rows;            /* of all tables, and then of the controls */
   const char *const *fields; /* known only for a clear refusal; ending with NULL, or NULL */
 } Scope;
+
+static inline int first_row_of_control(const Scope *scope, int k) {
+  return scope->row_count - CONTROL_ROWS * (scope->control_count - k);
+}
+
+/* The control that an instruction reads, or -1. */
+int control_of(const Scope *scope, const Instruction *instruction);
+
+/* The place of the parameter or control that has this name, or -1. */
+int find_parameter(const Parameter *parameters, int count, const char *name);
 
 typedef struct {
   Program program;

@@ -1,6 +1,7 @@
 #include "flow/analysis.h"
 
 #include "flow/bodies/setup.h"
+#include "flow/controls.h"
 #include "flow/diagnostics/part_extents.h"
 #include "flow/momentum/initial.h"
 #include "flow/time/setup.h"
@@ -138,6 +139,10 @@ bool flow_analyse(Flow *flow, const Case *spec, QsBackend *backend, Error *error
                  .drivers = {.domain = domain},
                  .diagnostics = {.domain = domain, &flow->pressure, &flow->bodies, &flow->scalars}};
   open_domain(domain, spec, backend);
+  for (int k = 0; k < spec->scope.control_count; k++) { /* an earlier flow may have moved them */
+    hold_control(domain, k, spec->scope.controls[k].value);
+  }
+  upload_controls(domain);
   if (!check_memory(flow, error)) {
     return false;
   }

@@ -2,6 +2,7 @@
 
 #include "flow/bodies/cutting.h"
 #include "flow/bodies/setup.h"
+#include "flow/controls.h"
 #include "flow/diagnostics/passage.h"
 #include "flow/momentum/initial.h"
 #include "flow/start.h"
@@ -79,6 +80,7 @@ static bool collect(Flow *flow, Error *error) {
     domain->now.batch.rows = 0;
     return false;
   }
+  record_controls(domain, flow->rows, domain->now.batch.rows);
   return domain->now.failure == NO_FAILURE || explain_failure(flow, error);
 }
 
@@ -100,6 +102,7 @@ static void create_subjects(Flow *flow) {
   create_free_motion(&flow->free_motion);
   create_bodies(&flow->bodies);
   create_drivers(&flow->drivers, &flow->boundary, &flow->bodies, &flow->momentum);
+  add_control_columns(domain);
   const size_t columns = (size_t)domain->history.columns;
   DECLARE(domain, domain->history.values, .rows = MAX_BATCH_STEPS, .columns = columns);
   allocate_arrays(&domain->registry);
@@ -157,38 +160,72 @@ bool flow_advance(Flow *flow, Batch until, Error *error) {
   return flow_await_steps(flow, error);
 }
 
-bool flow_set_velocity(Flow *flow, const double *u_face, const double *v_face, Error *error) {
+static bool start_again(Flow *flow, double speed, Error *error) {
   const Domain *domain = &flow->domain;
-  double speed = qs_max(domain->control.expected_speed, domain->now.fluid_speed);
-  for (int c = 0; c < 2; c++) {
-    const double *values = c == 0 ? u_face : v_face;
-    const QsGrid faces = cells_and(domain, c == 0, c == 1);
-    for (int k = 0; values && k < faces.nx * faces.ny; k++) {
-      speed = qs_max(fabs(values[k]), speed);
-    }
-    if (values) {
-      upload_rows(domain, domain->fields.velocity[c] + domain->now.level[0], values, faces);
-    }
-  }
-  start_scheme(flow, speed);
+  start_scheme(flow,
+               qs_max(speed, qs_max(domain->control.expected_speed, domain->now.fluid_speed)));
   return collect(flow, error);
 }
 
-bool flow_set_scalar(Flow *flow, int scalar, const double *values, Error *error) {
-  overwrite_scalar(&flow->scalars, scalar, values);
-  return flow_set_velocity(flow, NULL, NULL, error);
+bool flow_set_velocity(Flow *flow, const Strided sources[2], Error *error) {
+  Domain *domain = &flow->domain;
+  double speed = 0;
+  for (int c = 0; c < 2; c++) {
+    if (sources[c].values) {
+      const SourceRange range = source_range(domain, &sources[c]);
+      speed = qs_max(magnitude((Span){range.low, range.high}), speed);
+      import_source(
+          domain, &sources[c],
+          (Target){domain->fields.velocity[c] + domain->now.level[0], domain->mesh.pitch, c});
+    }
+  }
+  return start_again(flow, speed, error);
 }
 
-void save_state(Archive *archive, const Flow *flow) {
+bool flow_set_scalar(Flow *flow, int scalar, const Strided *source, Error *error) {
+  overwrite_scalar(&flow->scalars, scalar, source);
+  return start_again(flow, 0, error);
+}
+
+/* The step reads other arrays from now on, so it is recorded anew. */
+static void admit_forcing(Flow *flow) {
+  if (!flow->outlets.any_forcing) {
+    flow->outlets.any_forcing = true;
+    declare_added_forcing(&flow->momentum);
+    declare_outlets(&flow->outlets);
+    allocate_arrays(&flow->domain.registry);
+    create_outlets(&flow->outlets);
+    allocate_arrays(&flow->domain.registry);
+    join_forcing(&flow->scalars);
+    set_forcing(&flow->momentum, USES_ALL);
+    flow->backend->ops->forget(flow->backend, &flow->step_loop);
+  }
+}
+
+bool flow_add_forcing(Flow *flow, int c, const Strided *source, Error *error) {
+  admit_forcing(flow);
+  add_forcing(&flow->momentum, c, source);
+  find_drive(&flow->drivers);
+  download_integrator(&flow->domain);
+  return backend_is_well(flow, error);
+}
+
+void save_state(Archive *archive, Flow *flow) {
   const bool wanted[] = {[ESSENTIAL] = true, [FOR_AVERAGES] = true, [FOR_STEADY_TEST] = true};
   archive_state(archive, &flow->domain.registry, wanted, false);
+  archive_controls(archive, &flow->domain);
 }
 
 void load_state(Archive *archive, Flow *flow, bool averages, bool steady_test) {
   Domain *domain = &flow->domain;
   const bool wanted[] = {
       [ESSENTIAL] = true, [FOR_AVERAGES] = averages, [FOR_STEADY_TEST] = steady_test};
+  if (archive->holds(archive, added_forcing_names[0])) {
+    admit_forcing(flow);
+  }
   archive_state(archive, &domain->registry, wanted, true);
+  archive_controls(archive, domain);
+  upload_controls(domain);
   /* What follows from the time alone. */
   place_bodies(&flow->bodies);
   set_boundary_values(&flow->boundary);

@@ -15,14 +15,17 @@ bool flow_advance(Flow *flow, Batch until, Error *error);
 void flow_queue_steps(Flow *flow, Batch until);
 bool flow_await_steps(Flow *flow, Error *error);
 
-/* These take values by rows, as in a snapshot; a velocity that is NULL is kept. The scheme starts
- * again from the new state, whose row of history is the last batch's only one. */
-bool flow_set_velocity(Flow *flow, const double *u_face, const double *v_face, Error *error);
-bool flow_set_scalar(Flow *flow, int scalar, const double *values, Error *error);
+/* A velocity's component without values is kept. The scheme starts again from the new state, whose
+ * row of history is the last batch's only one. */
+bool flow_set_velocity(Flow *flow, const Strided sources[2], Error *error);
+bool flow_set_scalar(Flow *flow, int scalar, const Strided *source, Error *error);
+
+/* In place of what was added before. The scheme goes on as it is. */
+bool flow_add_forcing(Flow *flow, int c, const Strided *source, Error *error);
 
 /* All that a flow carries from one step to the next. It loads into a flow of a like case that has
  * not failed. */
-void save_state(Archive *archive, const Flow *flow);
+void save_state(Archive *archive, Flow *flow);
 void load_state(Archive *archive, Flow *flow, bool averages, bool steady_test);
 
 static inline bool backend_is_well(const Flow *flow, Error *error) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 void write_markup_text(FILE *file, const char *text) {
@@ -29,4 +30,26 @@ void write_shell_word(FILE *file, const char *word) {
     fprintf(file, *at == '\'' ? "'\\%c'" : "%c", *at);
   }
   fputs(plain ? "" : "'", file);
+}
+
+void write_csv_text(FILE *file, const char *text) {
+  char *end = NULL;
+  (void)strtod(text, &end);
+  const bool quoted = strpbrk(text, ",\"\n\r"), formula = *end && strchr("=+-@\t\r", *text);
+  fprintf(file, "%s%s", quoted ? "\"" : "", formula ? "'" : "");
+  for (int size = 1; *text; text += size > 0 ? size : 1) {
+    size = character_size(text);
+    fprintf(file, "%s%.*s",
+            size == 0      ? REPLACEMENT_CHARACTER
+            : *text == '"' ? "\""
+                           : "",
+            size, text);
+  }
+  fputs(quoted ? "\"" : "", file);
+}
+
+void write_url_segment(FILE *file, const char *name) {
+  for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
+    fprintf(file, isalnum(*at) || strchr("=._-", *at) ? "%c" : "%%%02X", *at);
+  }
 }

@@ -55,6 +55,9 @@ static bool will_write(const Case *spec, const char *name) {
   static const char snapshots[] = "snapshot" NUMBERED ".h5";
   static const char *const patterns[] = {"history.csv", "history.svg",   "summary.json", "case.cfg",
                                          "report.html", CHECKPOINT_NAME, snapshots};
+  if (!spec) {
+    return strcmp(name, SWEEP_TABLE_NAME) == 0 || strcmp(name, "report.html") == 0;
+  }
   Arena scratch = {0};
   bool found = strcmp(name, arena_printf(&scratch, "%s.xdmf", spec->name)) == 0;
   for (int k = 0; k < COUNT_OF(patterns); k++) {
@@ -94,7 +97,7 @@ static Names names_in_the_way(Folder *folder, const Case *spec) {
   if (entries) {
     closedir(entries);
   }
-  for (const InputFile *input = spec->inputs; input; input = input->next) {
+  for (const InputFile *input = spec ? spec->inputs : NULL; input; input = input->next) {
     if (folder_holds(folder, input->copy_name)) {
       add_name(&folder->arena, &found, input->copy_name);
     }

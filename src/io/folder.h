@@ -5,6 +5,7 @@
 #include "case/case.h"
 
 #define CHECKPOINT_NAME "checkpoint.h5"
+#define SWEEP_TABLE_NAME "sweep.csv"
 #define CASE_COPY_HEADER "# The case as it ran, overrides included.\n"
 
 typedef struct {
@@ -28,7 +29,8 @@ void folder_close(Folder *folder);
 /* Whether there is a run to go on with. If so, other runs are kept out from now on. */
 bool folder_find_checkpoint(Folder *folder, Error *error);
 
-/* Makes the folder ready for writing. An earlier run is set aside, unless this one resumes it. */
+/* Makes the folder ready for writing. An earlier run is set aside, unless this one resumes it.
+ * Without a case, it is a sweep's. */
 bool folder_open(Folder *folder, const Case *spec, bool resuming, Error *error);
 
 const char *folder_path(Folder *folder, const char *name);

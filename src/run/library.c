@@ -1,83 +1,61 @@
-/* The calls of rsbflow.h. Each checks what it is given, and works in the C locale, on its
- * simulation's GPU, and under a guard for the memory that it takes. */
-#include "run/arrays.h"
+/* The calls of rsbflow.h. Each checks what it is given, and opens a Call for its work. */
+#include "flow/controls.h"
+#include "run/call.h"
+#include "run/ensemble.h"
+#include "run/fields.h"
 #include "run/loop.h"
+#include "run/results.h"
 #include "run/saved_state.h"
+#include "run/steering.h"
 
 #include <stdlib.h>
 
 _Static_assert((int)RSBFLOW_FAILED == EXIT_RUN_FAILED && (int)RSBFLOW_BAD_INPUT == EXIT_BAD_INPUT,
                "a status is the command's exit status");
 
-/* What a call does to its simulation. */
-enum { CHANGES = 1, NEEDS_HEALTH = 2, NEEDS_FLOW = 4 };
-
-typedef struct {
-  Simulation *sim; /* NULL unless the call has been let in */
-  unsigned access;
-  ArenaGuard guard, *outer_guard;
-  locale_t host_locale;
-  bool stopped;
-} Call;
-
 static _Thread_local Error last_error;
 
-static bool enter(Call *call, const char *function, Simulation *sim, bool given) {
-  Error *error = &call->guard.error;
-  call->outer_guard = arena_guard(&call->guard);
-  const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-  if (!plain) {
-    out_of_memory(sizeof(locale_t));
-  }
-  call->host_locale = uselocale(plain);
+typedef struct {
+  Call call;
+  Simulation *changed; /* by this call, once it has been let in */
+} Entry;
+
+static bool enter(Entry *entry, const char *function, Simulation *sim, unsigned access,
+                  bool given) {
+  Error *error = &entry->call.guard.error;
+  open_call(&entry->call);
   if (!sim || !given) {
     return set_error(error, EXIT_BAD_INPUT, "%s: an argument is NULL", function);
   }
-  if (call->access & CHANGES && sim->busy) {
-    return set_error(error, EXIT_BAD_INPUT, "%s: a callback may only read its simulation",
-                     function);
+  if (!allows(sim, access, function, error)) {
+    return false;
   }
-  if ((call->access & NEEDS_HEALTH && !no_error(&sim->failure)) ||
-      (call->access & NEEDS_FLOW && !sim->has_flow)) {
-    return set_error(error, EXIT_RUN_FAILED, "%s: the simulation has failed: %s", function,
-                     sim->failure.message);
-  }
-  call->sim = sim;
-  call->guard.heap = &sim->heap;
-  if (call->access & CHANGES) {
+  bind_call(&entry->call, sim);
+  if (access & CHANGES) {
+    entry->changed = sim;
     sim->busy = true;
-    sim->host.locale = call->host_locale;
-  }
-  if (sim->backend.ops) {
-    qs_backend_make_current(&sim->backend);
+    sim->host.locale = entry->call.host_locale;
   }
   return true;
 }
 
-static rsbflow_status leave(Call *call) {
-  last_error = call->guard.error;
-  if (call->sim && call->access & CHANGES) {
-    call->sim->busy = false;
-    if (last_error.status == EXIT_RUN_FAILED) {
-      call->sim->failure = last_error;
-    }
+static rsbflow_status leave(Entry *entry) {
+  last_error = entry->call.guard.error;
+  if (entry->changed) {
+    release_simulation(entry->changed, &last_error);
   }
-  arena_guard(call->outer_guard);
-  if (call->host_locale) {
-    freelocale(return_to_host(call->host_locale));
-  }
-  return call->stopped && no_error(&last_error) ? RSBFLOW_STOPPED
-                                                : (rsbflow_status)last_error.status;
+  close_call(&entry->call);
+  return (rsbflow_status)last_error.status;
 }
 
 /* Does the work if the pointers are `given` and the simulation allows it, and sets `status`. */
-#define PERFORM(simulation, how, given, work)                                                      \
-  Call call = {.access = (how)};                                                                   \
-  if (setjmp(call.guard.escape) == 0) {                                                            \
-    Error *error = &call.guard.error;                                                              \
-    (void)(enter(&call, __func__, simulation, given) && (given) && (work));                        \
+#define PERFORM(simulation, access, given, work)                                                   \
+  Entry entry = {0};                                                                               \
+  if (setjmp(entry.call.guard.escape) == 0) {                                                      \
+    Error *error = &entry.call.guard.error;                                                        \
+    (void)(enter(&entry, __func__, simulation, access, given) && (given) && (work));               \
   }                                                                                                \
-  const rsbflow_status status = leave(&call)
+  const rsbflow_status status = leave(&entry)
 
 static rsbflow_status hand_over(rsbflow_status status, rsbflow_array *array) {
   if (status != RSBFLOW_OK && array) {
@@ -123,15 +101,66 @@ rsbflow_status rsbflow_free(rsbflow_simulation *simulation) {
   return status;
 }
 
-rsbflow_status rsbflow_advance(rsbflow_simulation *simulation, double span) {
-  PERFORM(simulation, CHANGES | NEEDS_HEALTH, true,
-          call.stopped = !advance_by(simulation, span, error));
+static rsbflow_status pursue(rsbflow_member *members, int count, const double *span,
+                             const char *function) {
+  Error error = {0};
+  bool given = members || count <= 0;
+  for (int k = 0; members && k < count; k++) { /* as a refusal leaves them */
+    members[k].status = RSBFLOW_BAD_INPUT;
+    members[k].error = last_error.message;
+    given = given && members[k].simulation;
+  }
+  if (!given) {
+    set_error(&error, EXIT_BAD_INPUT, "%s: an argument is NULL", function);
+  }
+  const rsbflow_status status = given && count > 0
+                                    ? pursue_goals(members, count, span, function, &error)
+                                    : (rsbflow_status)error.status;
+  last_error = error;
   return status;
 }
 
+rsbflow_status rsbflow_advance(rsbflow_simulation *simulation, double span) {
+  return pursue(&(rsbflow_member){.simulation = simulation}, 1, &span, __func__);
+}
+
+rsbflow_status rsbflow_steer(rsbflow_simulation *simulation, double span,
+                             const rsbflow_control *controls) {
+  return pursue(&(rsbflow_member){simulation, .controls = controls}, 1, &span, __func__);
+}
+
 rsbflow_status rsbflow_run(rsbflow_simulation *simulation) {
-  PERFORM(simulation, CHANGES | NEEDS_HEALTH, true, call.stopped = !run_to_end(simulation, error));
+  return pursue(&(rsbflow_member){.simulation = simulation}, 1, NULL, __func__);
+}
+
+rsbflow_status rsbflow_advance_ensemble(rsbflow_member *members, int count, double span) {
+  return pursue(members, count, &span, __func__);
+}
+
+rsbflow_status rsbflow_run_ensemble(rsbflow_member *members, int count) {
+  return pursue(members, count, NULL, __func__);
+}
+
+static bool get_control(const Simulation *sim, const char *name, double *value, Error *error) {
+  const int k = find_control(sim, name, error);
+  *value = k >= 0 ? control_value(&sim->run.flow.domain, k) : NAN;
+  return k >= 0;
+}
+
+rsbflow_status rsbflow_get_control(rsbflow_simulation *simulation, const char *name,
+                                   double *value) {
+  PERFORM(simulation, NEEDS_FLOW, name && value, get_control(simulation, name, value, error));
   return status;
+}
+
+rsbflow_status rsbflow_set_control(rsbflow_simulation *simulation, const char *name, double value) {
+  const rsbflow_control list[] = {{name, value}, {0}};
+  return pursue(&(rsbflow_member){name ? simulation : NULL, .controls = list}, 1, &(double){0},
+                __func__);
+}
+
+int rsbflow_device(const rsbflow_simulation *simulation) {
+  return simulation && simulation->backend.kind == QS_CUDA ? simulation->device : -1;
 }
 
 double rsbflow_time(const rsbflow_simulation *simulation) {
@@ -151,11 +180,41 @@ rsbflow_status rsbflow_get_field(rsbflow_simulation *simulation, const char *nam
   return hand_over(status, field);
 }
 
+rsbflow_status rsbflow_get_field_into(rsbflow_simulation *simulation, const char *name,
+                                      rsbflow_array *field) {
+  PERFORM(simulation, NEEDS_HEALTH, name && field, get_field_into(simulation, name, field, error));
+  return status;
+}
+
 rsbflow_status rsbflow_set_field(rsbflow_simulation *simulation, const char *name,
                                  const double *values, size_t count) {
   PERFORM(simulation, CHANGES | NEEDS_HEALTH, name && values,
           set_field(simulation, name, values, count, error));
   return status;
+}
+
+rsbflow_status rsbflow_set_field_from(rsbflow_simulation *simulation, const char *name,
+                                      const rsbflow_view *view) {
+  PERFORM(simulation, CHANGES | NEEDS_HEALTH, name && view && view->values,
+          set_field_from(simulation, name, view, error));
+  return status;
+}
+
+rsbflow_status rsbflow_get_picture(rsbflow_simulation *simulation, const char *name, char **png,
+                                   size_t *size) {
+  if (png) {
+    *png = NULL;
+  }
+  PERFORM(simulation, NEEDS_HEALTH, png && size, get_picture(simulation, name, png, size, error));
+  return status;
+}
+
+rsbflow_status rsbflow_get_rows(rsbflow_simulation *simulation, size_t first, rsbflow_array *rows) {
+  if (rows) {
+    *rows = (rsbflow_array){0};
+  }
+  PERFORM(simulation, NEEDS_FLOW, rows, get_rows(simulation, first, rows, error));
+  return hand_over(status, rows);
 }
 
 rsbflow_status rsbflow_get_history(rsbflow_simulation *simulation, const char *name,
@@ -165,6 +224,11 @@ rsbflow_status rsbflow_get_history(rsbflow_simulation *simulation, const char *n
   }
   PERFORM(simulation, NEEDS_FLOW, name && column, get_column(simulation, name, column, error));
   return hand_over(status, column);
+}
+
+rsbflow_status rsbflow_clear_history(rsbflow_simulation *simulation) {
+  PERFORM(simulation, CHANGES | NEEDS_FLOW, true, clear_history(simulation, error));
+  return status;
 }
 
 static bool get_summary(const Simulation *sim, char **json, const Error *error) {
@@ -184,6 +248,12 @@ rsbflow_status rsbflow_get_summary(rsbflow_simulation *simulation, char **json) 
 const char *rsbflow_column_name(const rsbflow_simulation *simulation, int index) {
   return simulation && simulation->has_flow && index >= 0 && index < simulation->run.history.columns
              ? simulation->run.flow.domain.column_names[index]
+             : NULL;
+}
+
+const char *rsbflow_control_name(const rsbflow_simulation *simulation, int index) {
+  return simulation && index >= 0 && index < simulation->spec.scope.control_count
+             ? simulation->spec.scope.controls[index].name
              : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/wall_clock.h"
 #include "io/tables/profiles.h"
+#include "run/steering.h"
 
 static void tell_of_start(Simulation *sim) {
   const Host *host = &sim->host;
@@ -50,7 +51,37 @@ static bool start_output(Simulation *sim, Error *error) {
   return true;
 }
 
-static bool host_goes_on(Simulation *sim, Goal goal) {
+void check_pursuit(Simulation *sim, Error *error) {
+  const Pursuit *pursuit = &sim->pursuit;
+  const double now = sim->run.flow.domain.now.time, span = pursuit->span;
+  if (span != 0 && !(isfinite(span) && now + span > now)) {
+    set_error(error, EXIT_BAD_INPUT,
+              "cannot advance by %g: a span must be finite, and take the time beyond %g", span,
+              now);
+  }
+  check_controls(sim, pursuit->controls, span == 0, error);
+}
+
+void begin_pursuit(Simulation *sim, Error *error) {
+  Pursuit *pursuit = &sim->pursuit;
+  Flow *flow = &sim->run.flow;
+  if (!pursuit->whole_run && pursuit->span == 0) {
+    steer_controls(sim, pursuit->controls, flow->domain.now.time);
+    return;
+  }
+  if (!pursuit->whole_run) {
+    schedule_resume(&sim->run.schedule, flow, sim->spec.output.every, sim->spec.time.steady);
+  }
+  pursuit->goal = pursuit->whole_run ? goal_of_run(&sim->spec) : goal_of_span(flow, pursuit->span);
+  pursuit->begun = pursuit->stepping = start_output(sim, error);
+  if (pursuit->begun) {
+    steer_controls(sim, pursuit->controls, pursuit->goal.time);
+  }
+}
+
+void consult_host(Simulation *sim, Error *error) {
+  Pursuit *pursuit = &sim->pursuit;
+  const Goal goal = pursuit->goal;
   const Integrator *now = &sim->run.flow.domain.now;
   const rsbflow_progress progress = {
       .step = now->step,
@@ -61,13 +92,12 @@ static bool host_goes_on(Simulation *sim, Goal goal) {
       .steps_left =
           qs_min((goal.time - now->time) / now->proposed_dt, (double)(goal.step - now->step)),
       .may_settle = goal.whole_run && sim->spec.time.steady > 0};
-  const bool go_on = report_progress(&sim->host, &progress);
-  qs_backend_make_current(&sim->backend);
-  return go_on;
+  pursuit->stopped = no_error(error) && !report_progress(&sim->host, &progress);
+  pursuit->stepping = no_error(error) && !has_reached(&sim->run.schedule, &sim->run.flow, goal);
 }
 
 /* A GPU takes the steps while the last snapshot is written, and gets enough of them for that. */
-static bool step_while_writing(Simulation *sim, Goal goal, Error *error) {
+static void queue_while_writing(Simulation *sim, Error *error) {
   Flow *flow = &sim->run.flow;
   Snapshots *snapshots = &sim->output.snapshots;
   const bool overlap = snapshots->unwritten && sim->backend.kind == QS_CUDA;
@@ -75,35 +105,54 @@ static bool step_while_writing(Simulation *sim, Goal goal, Error *error) {
     write_snapshot(snapshots, error);
   }
   if (!no_error(error)) {
-    return false;
+    return;
   }
   const double covering =
       overlap ? qs_min(1.2 * sim->snapshot_seconds / sim->step_seconds, MAX_BATCH_STEPS) : 0;
-  Batch batch = next_batch(&sim->run.schedule, flow, goal, (int)qs_max(covering, sim->batch_steps));
+  Batch batch = next_batch(&sim->run.schedule, flow, sim->pursuit.goal,
+                           (int)qs_max(covering, sim->batch_steps));
   batch.passing = qs_min(batch.passing, next_frame_time(&sim->output.animations));
   const int64_t sample = next_mixing_step(&flow->scalars, flow->domain.now.step);
   batch.step = sample < batch.step ? sample : batch.step;
   flow_queue_steps(flow, batch);
+  sim->pursuit.queued = true;
   if (overlap) {
     const double start = wall_seconds();
     write_snapshot(snapshots, error);
     sim->snapshot_seconds = wall_seconds() - start;
   }
-  flow_await_steps(flow, error);
-  extend_history(&sim->run.history, flow);
-  return no_error(error);
 }
 
-/* Batches grow until each takes about a tenth of a second. Their length changes no result. */
-static void take_batch(Simulation *sim, Goal goal, Error *error) {
+void queue_batch(Simulation *sim, Error *error) {
+  Pursuit *pursuit = &sim->pursuit;
+  mark_incomplete(&sim->output);
+  if (sim->folder &&
+      wall_seconds() - sim->checkpoint_written > 60 * sim->spec.output.checkpoint_minutes) {
+    write_checkpoint(&sim->run, &sim->output, error);
+    sim->checkpoint_written = wall_seconds();
+  }
+  pursuit->batch_start = wall_seconds();
+  pursuit->batch_first_step = sim->run.flow.domain.now.step;
+  pursuit->queued = false;
+  if (no_error(error)) {
+    queue_while_writing(sim, error);
+  }
+}
+
+/* Batches grow until each takes its share of time. Their length changes no result. */
+void finish_batch(Simulation *sim, Error *error) {
+  const Pursuit *pursuit = &sim->pursuit;
   RunState *run = &sim->run;
   Flow *flow = &run->flow;
-  const double start = wall_seconds();
-  const int64_t first = flow->domain.now.step;
-  const bool snapshot_due =
-      step_while_writing(sim, goal, error) && update_schedule(&run->schedule, flow, goal);
-  sim->step_seconds = (wall_seconds() - start) / (double)(flow->domain.now.step - first);
-  const double wish = qs_min(0.1 / sim->step_seconds, 4.0 * sim->batch_steps);
+  if (!pursuit->queued) {
+    return;
+  }
+  flow_await_steps(flow, error);
+  extend_history(&run->history, flow);
+  const bool snapshot_due = no_error(error) && update_schedule(&run->schedule, flow, pursuit->goal);
+  sim->step_seconds = (wall_seconds() - pursuit->batch_start) /
+                      (double)(flow->domain.now.step - pursuit->batch_first_step);
+  const double wish = qs_min(pursuit->batch_seconds / sim->step_seconds, 4.0 * sim->batch_steps);
   sim->batch_steps = (int)qs_max(qs_min(wish, MAX_BATCH_STEPS), 1);
   watch_mixing(&run->mixing, &flow->scalars);
   if (snapshot_due || (no_error(error) && ends_on_a_snapshot(&run->schedule, flow))) {
@@ -116,25 +165,7 @@ static void take_batch(Simulation *sim, Goal goal, Error *error) {
   if (sim->discard_history) {
     run->history.count = sim->output.rows_written = 0;
   }
-  run->loop_seconds += wall_seconds() - start;
-}
-
-/* False if it falls short of the goal. */
-static bool take_steps(Simulation *sim, Goal goal, Error *error) {
-  RunState *run = &sim->run;
-  while (no_error(error) && host_goes_on(sim, goal) &&
-         !has_reached(&run->schedule, &run->flow, goal)) {
-    mark_incomplete(&sim->output);
-    if (sim->folder &&
-        wall_seconds() - sim->checkpoint_written > 60 * sim->spec.output.checkpoint_minutes) {
-      write_checkpoint(run, &sim->output, error);
-      sim->checkpoint_written = wall_seconds();
-    }
-    if (no_error(error)) {
-      take_batch(sim, goal, error);
-    }
-  }
-  return has_reached(&run->schedule, &run->flow, goal);
+  run->loop_seconds += wall_seconds() - pursuit->batch_start;
 }
 
 /* These are about the present state, so later steps may take them back. */
@@ -204,31 +235,14 @@ bool complete_output(Simulation *sim, Error *error) {
   return no_error(error);
 }
 
-static bool pursue(Simulation *sim, Goal goal, Error *error) {
-  if (!start_output(sim, error)) {
-    return false;
+void end_pursuit(Simulation *sim, Error *error) {
+  Pursuit *pursuit = &sim->pursuit;
+  if (pursuit->controls) {
+    hold_controls(sim);
   }
-  const bool reached = take_steps(sim, goal, error);
   write_snapshot(&sim->output.snapshots, error);
-  warn_in_hindsight(sim, goal, error);
-  if (goal.whole_run || !no_error(error)) {
+  warn_in_hindsight(sim, pursuit->goal, error);
+  if (pursuit->whole_run || !no_error(error)) {
     complete_output(sim, error);
   }
-  return reached;
-}
-
-bool advance_by(Simulation *sim, double span, Error *error) {
-  Flow *flow = &sim->run.flow;
-  if (!(isfinite(span) && flow->domain.now.time + span > flow->domain.now.time)) {
-    return span == 0 || set_error(error, EXIT_BAD_INPUT,
-                                  "cannot advance by %g: a span must be finite, and take the time "
-                                  "beyond %g",
-                                  span, flow->domain.now.time);
-  }
-  schedule_resume(&sim->run.schedule, flow, sim->spec.output.every, sim->spec.time.steady);
-  return pursue(sim, goal_of_span(flow, span), error);
-}
-
-bool run_to_end(Simulation *sim, Error *error) {
-  return pursue(sim, goal_of_run(&sim->spec), error);
 }

@@ -47,6 +47,7 @@ bool simulation_create(Simulation *sim, const rsbflow_options *options, Error *e
   sim->host = (Host){options->on_progress, options->on_note, options->context, sim->host.locale};
   sim->discard_history = options->discard_history;
   sim->resume_asked = options->resume;
+  sim->device = options->device;
   sim->batch_steps = 1;
   sim->step_seconds = INFINITY;
   const char *path = arena_printf(&sim->arena, "%s", options->path ? options->path : "case");
@@ -81,6 +82,13 @@ void simulation_free(Simulation *sim) {
   arena_free(&sim->arena);
   heap_free(&sim->heap);
   free(sim);
+}
+
+void note_change_from_outside(Simulation *sim) {
+  Schedule *schedule = &sim->run.schedule;
+  schedule->steady = false;
+  distrust_trends(&schedule->test);
+  mark_incomplete(&sim->output);
 }
 
 Summary summarise(const Simulation *sim) {

@@ -4,6 +4,20 @@
 #include "run/checkpoint.h"
 #include "run/host.h"
 
+/* An advance or a run that is under way. */
+typedef struct {
+  bool whole_run;
+  double span;
+  const rsbflow_control *controls;
+  double batch_seconds; /* that a batch should take */
+
+  Goal goal;
+  double batch_start; /* by the wall clock */
+  int64_t batch_first_step;
+  bool begun, stepping, queued, stopped;
+  Error outcome;
+} Pursuit;
+
 typedef struct rsbflow_simulation {
   Heap heap;
   Arena arena;
@@ -22,6 +36,8 @@ typedef struct rsbflow_simulation {
   Checkpoint checkpoint; /* that it resumed from */
   bool resume_asked, resuming;
 
+  int device;
+  Pursuit pursuit;
   int batch_steps;
   double step_seconds, snapshot_seconds; /* of the last step, and of writing the last snapshot */
   double checkpoint_written;             /* by the wall clock */
@@ -33,5 +49,8 @@ void simulation_free(Simulation *sim);
 
 /* Puts a new flow at t = 0 in the place of any other. */
 bool renew_flow(Simulation *sim, Error *error);
+
+/* The flow is no longer steady, and its folder is no longer complete. */
+void note_change_from_outside(Simulation *sim);
 
 Summary summarise(const Simulation *sim);

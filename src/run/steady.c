@@ -117,6 +117,12 @@ void start_steady_test(SteadyTest *test, Flow *flow) {
   }
 }
 
+void distrust_trends(SteadyTest *test) {
+  for (int k = 0; k < COUNT_OF(test->trends); k++) {
+    test->trends[k].passes = 0;
+  }
+}
+
 bool is_steady(SteadyTest *test, Flow *flow) {
   const double share = flow->spec->time.steady, time = flow->domain.now.time;
   const Reading velocity = read_velocity(flow);

@@ -20,6 +20,9 @@ typedef struct {
 /* Takes the present state for the first test to compare with. A new `test` must be zeroed. */
 void start_steady_test(SteadyTest *test, Flow *flow);
 
+/* The passes so far no longer count. */
+void distrust_trends(SteadyTest *test);
+
 /* Also sets when the next test is due. */
 bool is_steady(SteadyTest *test, Flow *flow);
 

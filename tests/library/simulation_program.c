@@ -503,7 +503,7 @@ static void misuse_is_refused_and_changes_nothing(void **state) {
   REFUSED(rsbflow_get_history(sim, "c.cdd", &array), "did you mean 'c.cd'?");
   double values[800] = {[799] = NAN};
   REFUSED(rsbflow_set_field(sim, "T", NULL, 800), "NULL");
-  REFUSED(rsbflow_set_field(sim, "T", values, 800), "value 799 of 'T' is not finite");
+  REFUSED(rsbflow_set_field(sim, "T", values, 800), "'T' in row 19, column 39 is not finite");
   REFUSED(rsbflow_set_field(sim, "velocity", values, 800), "20 x 40 x 3 = 2400 values, not 800");
   REFUSED(rsbflow_set_field(sim, "pressure", values, 800), "'pressure' cannot be set");
   REFUSED(rsbflow_set_field(sim, "T_rms", values, 800), "'T_rms' cannot be set");

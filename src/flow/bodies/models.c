@@ -20,14 +20,15 @@ void cells_spanned(const Case *spec, const Body *body, double cells[2]) {
   }
 }
 
-static void upload_programs(QsPool *pool, const Case *spec, const Body *body, BodyModel *model) {
-  model->spin = upload_program(pool, spec, &body->spin);
+static void upload_programs(QsPool *pool, const Domain *domain, const Body *body,
+                            BodyModel *model) {
+  model->spin = upload_program(pool, domain, &body->spin);
   for (int k = 0; k < 3; k++) {
-    model->motion[k] = upload_program(pool, spec, &body->motion[k]);
+    model->motion[k] = upload_program(pool, domain, &body->motion[k]);
   }
   for (int k = 0; k < 2; k++) {
-    model->deform[k] = upload_program(pool, spec, &body->deform[k]);
-    model->surface[k] = upload_program(pool, spec, &body->surface[k]);
+    model->deform[k] = upload_program(pool, domain, &body->deform[k]);
+    model->surface[k] = upload_program(pool, domain, &body->surface[k]);
   }
 }
 
@@ -91,7 +92,7 @@ void analyse_bodies(Bodies *bodies) {
     bodies->vary |=
         body->moves || (body->spin.uses | body->surface[0].uses | body->surface[1].uses) & USES_T;
     models[b] = body_model(body);
-    upload_programs(&domain->host_pool, spec, body, &models[b]);
+    upload_programs(&domain->host_pool, domain, body, &models[b]);
     if (bodies->have_velocity) {
       add_wall_of(&walls, spec, b, cell_size_at(spec, body), &models[b]);
     }
@@ -132,7 +133,7 @@ void upload_models(Bodies *bodies) {
   BodyModel *models = arena_array(&scratch, (size_t)spec->body_count, sizeof *models);
   for (int b = 0; b < spec->body_count; b++) {
     models[b] = host->models[b];
-    upload_programs(pool, spec, &spec->bodies[b], &models[b]);
+    upload_programs(pool, bodies->domain, &spec->bodies[b], &models[b]);
   }
   embedded->body_count = host->body_count;
   embedded->segment_count = host->segment_count;

@@ -6,14 +6,15 @@ bool velocity_varies(const Part *part) {
   return (part->velocity[0].uses | part->velocity[1].uses) & USES_T;
 }
 
-static const PartValues *upload_parts(QsPool *pool, const Case *spec) {
+static const PartValues *upload_parts(QsPool *pool, const Domain *domain) {
+  const Case *spec = domain->spec;
   Arena scratch = {0};
   PartValues *values = arena_array(&scratch, (size_t)spec->part_count, sizeof *values);
   for (int k = 0; k < spec->part_count; k++) {
     const Part *part = &spec->parts[k];
-    values[k] = (PartValues){{upload_program(pool, spec, &part->velocity[0]),
-                              upload_program(pool, spec, &part->velocity[1])},
-                             upload_program(pool, spec, &part->pressure)};
+    values[k] = (PartValues){{upload_program(pool, domain, &part->velocity[0]),
+                              upload_program(pool, domain, &part->velocity[1])},
+                             upload_program(pool, domain, &part->pressure)};
   }
   const PartValues *copy = qs_pool_upload(pool, values, (size_t)spec->part_count, sizeof *values);
   arena_free(&scratch);
@@ -50,7 +51,7 @@ void analyse_boundary(Boundary *boundary) {
   const bool across_x = side_gives_pressure(spec, LEFT) && side_gives_pressure(spec, RIGHT);
   const bool across_y = side_gives_pressure(spec, BOTTOM) && side_gives_pressure(spec, TOP);
   boundary->host =
-      (BoundaryValues){.parts = upload_parts(&domain->host_pool, spec),
+      (BoundaryValues){.parts = upload_parts(&domain->host_pool, domain),
                        .density = spec->density,
                        .pressure_span = across_x == across_y ? domain->mesh.length
                                                              : axis_length(&spec->grid[across_y]),
@@ -72,7 +73,7 @@ void declare_boundary(Boundary *boundary) {
 }
 
 void create_boundary(Boundary *boundary) {
-  boundary->values.parts = upload_parts(&boundary->domain->pool, boundary->domain->spec);
+  boundary->values.parts = upload_parts(&boundary->domain->pool, boundary->domain);
 }
 
 void set_boundary_values(Boundary *boundary) {

@@ -1,6 +1,7 @@
 #include "flow/diagnostics/diagnostics.h"
 
 #include "flow/diagnostics/kernels.h"
+#include "flow/grid/kernels.h"
 
 static QsGrid field_grid(const Domain *domain, int field) {
   return cells_and(domain, field_overhang(field, 0), field_overhang(field, 1));
@@ -159,23 +160,30 @@ void add_to_averages(Diagnostics *diagnostics) {
   }
 }
 
-void read_field(Diagnostics *diagnostics, Field field, Statistic statistic, int component,
-                double *values) {
+void copy_field(Diagnostics *diagnostics, Field field, Statistic statistic, int component,
+                double *to, int stride) {
   const Domain *domain = diagnostics->domain;
   const QsGrid grid = field_grid(domain, (int)field);
-  const size_t count = (size_t)grid.nx * (size_t)grid.ny;
   const double span = domain->now.averaged_time;
-  const double *source = diagnostics->averages[field][component][statistic == RMS];
+  const double *from = diagnostics->averages[field][component][statistic == RMS];
   if (statistic == PRESENT || (statistic == MEAN && span == 0)) {
     const Solution solution = solution_of(diagnostics);
     const Export subject = prepare_export(diagnostics, (int)field, component);
     OVER(domain, grid, export_field, &solution, &subject);
-    source = diagnostics->staging;
+    from = diagnostics->staging;
   }
-  download(domain, values, source, count * sizeof *values);
-  for (size_t k = 0; statistic == RMS && span > 0 && k < count; k++) {
-    values[k] = sqrt(qs_max(values[k], 0) / span);
+  if (from != to) {
+    OVER(domain, grid.nx * grid.ny, deliver_values,
+         &(Delivery){from, to, statistic == RMS ? span : 0, stride});
   }
+}
+
+void read_field(Diagnostics *diagnostics, Field field, Statistic statistic, int component,
+                double *values) {
+  const QsGrid grid = field_grid(diagnostics->domain, (int)field);
+  copy_field(diagnostics, field, statistic, component, diagnostics->staging, 1);
+  download(diagnostics->domain, values, diagnostics->staging,
+           (size_t)grid.nx * (size_t)grid.ny * sizeof *values);
 }
 
 Resolution read_resolution(Diagnostics *diagnostics) {

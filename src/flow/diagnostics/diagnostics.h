@@ -38,6 +38,10 @@ void add_to_averages(Diagnostics *diagnostics);
 void read_field(Diagnostics *diagnostics, Field field, Statistic statistic, int component,
                 double *values);
 
+/* Queues the same into every `stride`th place of an array in the back end's memory. */
+void copy_field(Diagnostics *diagnostics, Field field, Statistic statistic, int component,
+                double *to, int stride);
+
 /* Gives values_a_point for each; see sampling.h. */
 void read_samples(Diagnostics *diagnostics, const SamplePoint *points, int count, double *values);
 

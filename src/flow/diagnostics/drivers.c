@@ -25,7 +25,7 @@ void create_drivers(DriverWatch *watch, const Boundary *boundary, const Bodies *
     signals[k].program =
         k > 0 && host[k].program.code == host[k - 1].program.code
             ? signals[k - 1].program
-            : upload_program(&domain->pool, domain->spec, &(Formula){.program = host[k].program});
+            : upload_program(&domain->pool, domain, &(Formula){.program = host[k].program});
   }
   watch->drivers = (Drivers){
       domain->fields.mesh,

@@ -218,7 +218,9 @@ QS_INLINE DriveTotals sample_drive(const Drivers *drivers, int index) {
 }
 
 QS_INLINE void sample_drive_done(const Drivers *drivers, DriveTotals totals) {
-  const Drive drive = {totals.speed, totals.courant_rate, totals.acceleration,
+  const double *added = drivers->control.integrator->added_forcing;
+  const Drive drive = {totals.speed, totals.courant_rate,
+                       totals.acceleration + hypot(added[0], added[1]),
                        drivers->control.bodies_move ? totals.wall_rate : 0};
   if (isfinite(totals.checksum)) {
     drivers->control.integrator->drive = drive;

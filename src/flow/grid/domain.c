@@ -3,8 +3,6 @@
 #include "flow/grid/kernels.h"
 #include "flow/time/setup.h"
 
-#include <string.h>
-
 void open_domain(Domain *domain, const Case *spec, QsBackend *backend) {
   static const char *const columns[FIXED_COLUMNS] = {
       "step",           "time",           "dt",       "cfl", "iterations", "residual",
@@ -15,6 +13,8 @@ void open_domain(Domain *domain, const Case *spec, QsBackend *backend) {
                      .host_pool = {.backend = &domain->host},
                      .control = step_control_of(spec)};
   qs_backend_open(&domain->host, QS_CPU);
+  domain->table_rows = qs_pool_upload(&domain->pool, spec->scope.rows,
+                                      (size_t)spec->scope.row_count, sizeof(TableRow));
   for (int k = 0; k < FIXED_COLUMNS; k++) {
     add_column(domain, NULL, columns[k]);
   }
@@ -33,6 +33,7 @@ void declare_domain(Domain *domain) {
   domain->registry = (Registry){&domain->arena, &domain->pool, grid[0].cells, grid[1].cells,
                                 .level = domain->now.level};
   declare_integrator(&domain->registry, &domain->control);
+  DECLARE(domain, domain->range.found, .place = OFF_GRID);
   if (!is_unbroken(domain->spec)) {
     mesh->stretches = grid[0].cells / QS_STRETCH + 1;
     DECLARE(domain, mesh->marks, .name = "walls.marks",
@@ -62,14 +63,17 @@ void upload_padded(const Domain *domain, double *to, const double *values) {
   upload(domain, to - mesh->origin, values - mesh->origin, (size_t)mesh->size * sizeof *to);
 }
 
-void upload_rows(const Domain *domain, double *to, const double *values, QsGrid extent) {
-  Arena scratch = {0};
-  double *padded = fetch_padded(domain, &scratch, to, sizeof *to);
-  for (ptrdiff_t j = 0; j < extent.ny; j++) {
-    memcpy(padded + j * domain->mesh.pitch, values + j * extent.nx, (size_t)extent.nx * sizeof *to);
-  }
-  upload_padded(domain, to, padded);
-  arena_free(&scratch);
+SourceRange source_range(Domain *domain, const Strided *source) {
+  SourceRange range = {.not_finite = -1};
+  OVER(domain, ((QsGrid){.nx = source->nx, .ny = source->ny}), find_source_range, source,
+       &domain->range);
+  download(domain, &range, domain->range.found, sizeof range);
+  return range;
+}
+
+void import_source(Domain *domain, const Strided *source, Target to) {
+  OVER(domain, cells_and(domain, to.component == 0, to.component == 1), import_values,
+       &domain->fields.mesh, source, &to);
 }
 
 int add_column(Domain *domain, const char *owner, const char *name) {
@@ -78,6 +82,15 @@ int add_column(Domain *domain, const char *owner, const char *name) {
                                     &domain->column_capacity, sizeof name);
   domain->column_names[column] = owner ? arena_printf(&domain->arena, "%s.%s", owner, name) : name;
   return column;
+}
+
+Program upload_program(QsPool *pool, const Domain *domain, const Formula *formula) {
+  Program program = formula->program;
+  if (program.length > 0 && pool->backend == domain->backend) {
+    program.code = qs_pool_upload(pool, program.code, (size_t)program.length, sizeof(Instruction));
+    program.table_rows = domain->table_rows;
+  }
+  return program;
 }
 
 void declare_formula(Domain *domain, SampledFormula *sampled, const Formula *formula) {

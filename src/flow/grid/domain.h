@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/registry.h"
+#include "flow/grid/exchange.h"
 #include "flow/grid/layout.h"
 #include "flow/grid/sampled_formula.h"
 #include "flow/time/history.h"
@@ -23,7 +24,9 @@ typedef struct {
   double least_drag, mean_drag; /* nu / K, over the nodes */
 
   Fields fields;
+  TableRow *table_rows; /* the back end's copy of the case's */
   StepControl control;
+  RangeResult range;
   HistoryRows history;
   const char **column_names;
   size_t column_capacity;
@@ -86,11 +89,14 @@ static inline void download_integrator(Domain *domain) {
 void *fetch_padded(const Domain *domain, Arena *arena, const void *from, size_t size);
 void upload_padded(const Domain *domain, double *to, const double *values);
 
-/* Puts values that lie by rows with no padding into a padded array. */
-void upload_rows(const Domain *domain, double *to, const double *values, QsGrid extent);
+SourceRange source_range(Domain *domain, const Strided *source);
+void import_source(Domain *domain, const Strided *source, Target to);
 
 /* Adds "owner.name" to the history, and returns its place. */
 int add_column(Domain *domain, const char *owner, const char *name);
+
+/* A copy for the kernels that run on the pool's back end, which may be the host. */
+Program upload_program(QsPool *pool, const Domain *domain, const Formula *formula);
 
 /* A formula has values only along the axes that it uses. */
 void declare_formula(Domain *domain, SampledFormula *sampled, const Formula *formula);

@@ -107,21 +107,6 @@ static SideTypes lay_out_side(QsPool *pool, const Case *spec, Side side) {
   return types;
 }
 
-Program upload_program(QsPool *pool, const Case *spec, const Formula *formula) {
-  Program program = formula->program;
-  bool uses_table = false;
-  for (int k = 0; k < program.length; k++) {
-    uses_table = uses_table || program.code[k].operation == OP_TABLE;
-  }
-  if (program.length > 0) {
-    program.code = qs_pool_upload(pool, program.code, (size_t)program.length, sizeof(Instruction));
-  }
-  program.table_rows = uses_table ? qs_pool_upload(pool, spec->scope.rows,
-                                                   (size_t)spec->scope.row_count, sizeof(TableRow))
-                                  : NULL;
-  return program;
-}
-
 Mesh lay_out_mesh(QsPool *pool, const Case *spec) {
   const GridAxis *grid = spec->grid;
   const Padding padding = padding_of(grid[0].cells, grid[1].cells);

@@ -12,6 +12,7 @@ typedef struct {
   Program program;
   double *values;
   int stride[2];
+  double *added; /* to the formula's values, and laid out alike; or NULL */
 } SampledFormula;
 
 QS_INLINE double sampled_value(const SampledFormula *sampled, int i, int j) {
@@ -28,7 +29,9 @@ typedef struct {
 QS_INLINE void sample_forcing(const Fields *f, const Sampling *a, int i, int j,
                               UNUSED bool irregular) {
   const double before = a->component == CELL_CENTRED ? 0.5 * f->integrator->dt[0] : 0;
-  a->formula.values[i * a->formula.stride[0] + j * a->formula.stride[1]] =
+  const int at = i * a->formula.stride[0] + j * a->formula.stride[1];
+  const double value =
       evaluate(&a->formula.program, node_position(&f->mesh, a->component, 0, i, j),
                node_position(&f->mesh, a->component, 1, i, j), f->integrator->time - before);
+  a->formula.values[at] = a->formula.added ? value + a->formula.added[at] : value;
 }

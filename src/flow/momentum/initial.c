@@ -109,7 +109,7 @@ static void solve_stream_function(const Momentum *momentum, double *stream) {
   const LatticeRows *rows = &system.rows;
   const StreamProblem problem = {
       domain->fields.mesh, *rows,
-      upload_program(&system.pool, domain->spec, &domain->spec->initial.vorticity),
+      upload_program(&system.pool, domain, &domain->spec->initial.vorticity),
       momentum->mean_vorticity};
   double *solution =
       qs_pool_host(&system.pool, (size_t)rows->nx * (size_t)rows->ny, sizeof *solution);

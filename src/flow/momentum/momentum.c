@@ -124,8 +124,7 @@ void create_momentum(Momentum *momentum) {
   momentum->terms.viscosity = domain->spec->viscosity;
   for (int c = 0; c < 2; c++) {
     momentum->given_forcing[c].program =
-        upload_program(&domain->pool, domain->spec, &domain->spec->forcing[c]);
-    momentum->terms.forcing[c] = momentum->given_forcing[c];
+        upload_program(&domain->pool, domain, &domain->spec->forcing[c]);
     momentum->terms.damping.threshold[c][0] = upload_thresholds(domain, c, false);
     momentum->terms.damping.threshold[c][1] = upload_thresholds(domain, c, true);
   }
@@ -137,6 +136,33 @@ void create_momentum(Momentum *momentum) {
   }
 }
 
+const char *const added_forcing_names[] = {"forcing_x", "forcing_y", NULL};
+
+void declare_added_forcing(Momentum *momentum) {
+  Domain *domain = momentum->domain;
+  for (int c = 0; c < 2; c++) {
+    SampledFormula *forcing = &momentum->given_forcing[c];
+    const Program program = forcing->program;
+    declare_formula(domain, forcing, &(Formula){.uses = USES_SPACE});
+    forcing->program = program;
+    forcing->stride[1] -= c;
+    DECLARE(domain, forcing->added, .name = added_forcing_names[c], .place = place_of(c),
+            .saved = ESSENTIAL, .early = true, .optional = true);
+  }
+  DECLARE_MEMBER(domain, domain->control.integrator, Integrator, added_forcing,
+                 .name = "clock.added_forcing", .optional = true);
+}
+
+void add_forcing(Momentum *momentum, int c, const Strided *source) {
+  Domain *domain = momentum->domain;
+  const SampledFormula *forcing = &momentum->given_forcing[c];
+  const SourceRange range = source_range(domain, source);
+  domain->now.added_forcing[c] = magnitude((Span){range.low, range.high});
+  upload_integrator(domain);
+  import_source(domain, source, (Target){forcing->added, forcing->stride[1], c});
+  sample_formula(domain, forcing, c);
+}
+
 void free_momentum(Momentum *momentum) {
   lattice_system_free(&momentum->helmholtz[0]);
   lattice_system_free(&momentum->helmholtz[1]);
@@ -144,7 +170,8 @@ void free_momentum(Momentum *momentum) {
 
 void set_forcing(Momentum *momentum, unsigned variables) {
   for (int c = 0; c < 2; c++) {
-    if (momentum->domain->spec->forcing[c].uses & variables) {
+    const unsigned added = momentum->given_forcing[c].added ? USES_SPACE : 0;
+    if ((momentum->domain->spec->forcing[c].uses | added) & variables) {
       sample_formula(momentum->domain, &momentum->given_forcing[c], c);
     }
   }

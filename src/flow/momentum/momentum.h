@@ -26,6 +26,11 @@ void declare_momentum(Momentum *momentum);
 void create_momentum(Momentum *momentum);
 void free_momentum(Momentum *momentum);
 
+/* A program may add arrays of its own to the forcing. They take no memory until it does. */
+extern const char *const added_forcing_names[];
+void declare_added_forcing(Momentum *momentum);
+void add_forcing(Momentum *momentum, int c, const Strided *source);
+
 /* Room for the stored stencils of a SweepSystem. */
 void declare_boundary_stencils(Domain *domain, SweepSystem *system);
 

@@ -10,9 +10,11 @@ static bool is_buoyant(const Case *spec, int axis) {
   return buoyant;
 }
 
-static bool is_forced_along(const Case *spec, int side) {
+static bool is_forced_along(const Outlets *outlets, int side) {
+  const Case *spec = outlets->boundary->domain->spec;
   const Formula *forcing = &spec->forcing[1 - side / 2];
-  return forcing->uses || forcing->program.constant != 0 || is_buoyant(spec, 1 - side / 2);
+  return forcing->uses || forcing->program.constant != 0 || is_buoyant(spec, 1 - side / 2) ||
+         outlets->any_forcing;
 }
 
 static bool is_outlet(const Domain *domain, BoundaryFace face) {
@@ -31,7 +33,8 @@ static BoundaryFace next_face(const Mesh *mesh, BoundaryFace face, int way) {
 }
 
 /* The outlet that holds a face, which has no faces if no force acts along it. */
-static Outlet trace_outlet(Domain *domain, BoundaryFace face, bool *seen) {
+static Outlet trace_outlet(const Outlets *outlets, BoundaryFace face, bool *seen) {
+  Domain *domain = outlets->boundary->domain;
   const Mesh *mesh = &domain->mesh;
   const size_t most = (size_t)boundary_face_count(mesh);
   for (size_t back = 0; back < most && is_outlet(domain, next_face(mesh, face, -1)); back++) {
@@ -44,7 +47,7 @@ static Outlet trace_outlet(Domain *domain, BoundaryFace face, bool *seen) {
   for (; is_outlet(domain, face) && !seen[boundary_face_index(mesh, face)];
        face = next_face(mesh, face, 1)) {
     seen[boundary_face_index(mesh, face)] = true;
-    forced = forced || is_forced_along(domain->spec, face.side);
+    forced = forced || is_forced_along(outlets, face.side);
     faces[outlet.count++] = face;
   }
   outlet.closed = is_outlet(domain, face);
@@ -59,9 +62,9 @@ void declare_outlets(Outlets *outlets) {
   const Case *spec = domain->spec;
   bool any = false;
   for (const Part *part = spec->parts; part < spec->parts + spec->part_count; part++) {
-    any = any || (part->hydrostatic && is_forced_along(spec, (int)part->side));
+    any = any || (part->hydrostatic && is_forced_along(outlets, (int)part->side));
   }
-  if (any) {
+  if (any && !outlets->boundary->values.hydrostatic) {
     DECLARE(domain, outlets->boundary->values.hydrostatic, .name = "boundary.hydrostatic",
             .saved = ESSENTIAL, .early = true, .optional = true,
             .columns = 2 * ((size_t)spec->grid[0].cells + (size_t)spec->grid[1].cells + 2));
@@ -74,11 +77,12 @@ void create_outlets(Outlets *outlets) {
   const int count = outlets->boundary->values.hydrostatic ? boundary_face_count(&domain->mesh) : 0;
   bool *seen = arena_array(&domain->arena, (size_t)count, sizeof *seen);
   outlets->list = arena_array(&domain->arena, (size_t)spec->part_count, sizeof(Outlet));
+  outlets->count = 0;
   for (int index = 0; index < count; index++) {
     const BoundaryFace face = boundary_face(&domain->mesh, index);
     if (is_face(&domain->mesh, face) && is_outlet(domain, face) && !seen[index]) {
       Outlet *outlet = &outlets->list[outlets->count];
-      *outlet = trace_outlet(domain, face, seen);
+      *outlet = trace_outlet(outlets, face, seen);
       if (outlet->count > 0) {
         DECLARE(domain, outlet->head, .columns = (size_t)outlet->count + 1);
         DECLARE(domain, outlet->width, .columns = (size_t)outlet->count);
@@ -86,7 +90,8 @@ void create_outlets(Outlets *outlets) {
       }
     }
   }
-  outlets->vary = is_buoyant(spec, 0) || is_buoyant(spec, 1) || domain->control.bodies_move ||
+  outlets->vary = outlets->any_forcing || is_buoyant(spec, 0) || is_buoyant(spec, 1) ||
+                  domain->control.bodies_move ||
                   (spec->forcing[0].uses | spec->forcing[1].uses) & USES_T;
 }
 

@@ -9,10 +9,12 @@ typedef struct {
   Boundary *boundary;
   Momentum *momentum;
   int count;
-  Outlet *list; /* only those along which a force acts */
-  bool vary;    /* in time */
+  Outlet *list;     /* only those along which a force acts */
+  bool vary;        /* in time */
+  bool any_forcing; /* may come from outside the case */
 } Outlets;
 
+/* Both may be called again, once `any_forcing` is set. */
 void declare_outlets(Outlets *outlets);
 void create_outlets(Outlets *outlets);
 

@@ -135,16 +135,15 @@ void start_scalars(Scalars *scalars) {
   }
 }
 
-void overwrite_scalar(Scalars *scalars, int k, const double *values) {
-  const Domain *domain = scalars->domain;
+void overwrite_scalar(Scalars *scalars, int k, const Strided *source) {
+  Domain *domain = scalars->domain;
+  const SourceRange range = source_range(domain, source);
   ScalarState state = read_scalar_state(scalars, k);
-  state.low = state.high = values[0];
-  for (int64_t at = 0; at < cell_count(domain->spec); at++) {
-    state.low = qs_min(values[at], state.low);
-    state.high = qs_max(values[at], state.high);
-  }
+  state.low = range.low;
+  state.high = range.high;
   upload(domain, scalars->fields[k].state, &state, sizeof state);
-  upload_rows(domain, scalars->fields[k].values, values, cells_and(domain, 0, 0));
+  import_source(domain, source,
+                (Target){scalars->fields[k].values, domain->mesh.pitch, CELL_CENTRED});
 }
 
 void remember_closed_cells(Scalars *scalars) {

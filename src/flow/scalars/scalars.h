@@ -48,7 +48,7 @@ void create_scalars(Scalars *scalars);
 void free_scalars(Scalars *scalars);
 
 /* Gives a scalar new values, by rows, and their bounds. start_scalars must follow. */
-void overwrite_scalar(Scalars *scalars, int k, const double *values);
+void overwrite_scalar(Scalars *scalars, int k, const Strided *source);
 
 /* Opens each scalar's budget, and gives its first fluxes. */
 void start_scalars(Scalars *scalars);
@@ -57,6 +57,9 @@ void start_scalars(Scalars *scalars);
 void remember_closed_cells(Scalars *scalars);
 
 void advance_scalars(Scalars *scalars);
+
+/* Has the momentum equation take its forcing by way of the buoyancy, where that acts. */
+void join_forcing(Scalars *scalars);
 
 /* Sets the forcing from the given one and the scalars' present values. */
 void update_buoyancy(Scalars *scalars);

@@ -94,9 +94,9 @@ static void upload_conditions(Domain *domain, const Scalar *scalar, ScalarField 
   Condition *conditions = arena_array(&domain->arena, (size_t)count, sizeof *conditions);
   for (int k = 0; k < count; k++) {
     const ScalarCondition *given = &scalar->conditions[k];
-    conditions[k] = (Condition){given->fixed, upload_program(pool, spec, &given->value),
-                                upload_program(pool, spec, &given->flux),
-                                upload_program(pool, spec, &given->transfer)};
+    conditions[k] = (Condition){given->fixed, upload_program(pool, domain, &given->value),
+                                upload_program(pool, domain, &given->flux),
+                                upload_program(pool, domain, &given->transfer)};
     field->given_on_bodies |= k >= spec->part_count && gives_something(given);
   }
   field->conditions = qs_pool_upload(pool, conditions, (size_t)count, sizeof *conditions);
@@ -155,7 +155,7 @@ static void create_scalar(Scalars *scalars, int k) {
   field->reference = scalar->reference;
   field->unit = plan->unit;
   field->part_count = domain->spec->part_count;
-  field->source.program = upload_program(&domain->pool, domain->spec, &scalar->source);
+  field->source.program = upload_program(&domain->pool, domain, &scalar->source);
   field->swept = sweep_system_of(scalars, field);
   upload(domain, field->state, &(ScalarState){.low = plan->initial.low, .high = plan->initial.high},
          sizeof(ScalarState));
@@ -213,12 +213,17 @@ void create_scalars(Scalars *scalars) {
   scalars->published = qs_pool_upload(&domain->pool, scalars->fields, count, sizeof(ScalarField));
   scalars->buoyancy.scalars = scalars->published;
   scalars->buoyancy.scalar_count = scalars->count;
+  join_forcing(scalars);
+}
+
+void join_forcing(Scalars *scalars) {
+  Momentum *momentum = scalars->momentum;
   for (int c = 0; c < 2; c++) {
-    SampledFormula *forcing = &scalars->momentum->terms.forcing[c];
-    scalars->buoyancy.given[c] = *forcing;
+    SampledFormula *forcing = &momentum->terms.forcing[c];
+    *forcing = scalars->buoyancy.given[c] = momentum->given_forcing[c];
     if (scalars->buoyancy.acts[c]) {
-      *forcing =
-          (SampledFormula){forcing->program, scalars->buoyant_forcing[c], {1, domain->mesh.pitch}};
+      *forcing = (SampledFormula){forcing->program, scalars->buoyant_forcing[c],
+                                  .stride = {1, scalars->domain->mesh.pitch}};
     }
   }
 }

@@ -53,7 +53,8 @@ typedef struct {
 
   /* What the next step's length is chosen from. */
   Drive drive;
-  double drive_range[2]; /* how far the given speeds and accelerations vary */
+  double drive_range[2];   /* how far the given speeds and accelerations vary */
+  double added_forcing[2]; /* the largest magnitudes of a program's own arrays */
   int looking_ahead;
   double fluid_speed, courant_rate, second_difference;
   double split_rate; /* the largest Courant rate of a scalar's pass along one axis */

@@ -5,6 +5,12 @@
 
 #include <hdf5.h>
 
+#ifdef H5_HAVE_THREADSAFE
+#define HDF5_IS_THREAD_SAFE true
+#else
+#define HDF5_IS_THREAD_SAFE false
+#endif
+
 typedef struct {
   hid_t file;
   int error; /* errno at the first failure */

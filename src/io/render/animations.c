@@ -59,13 +59,20 @@ static void choose_scale(const Animation *animation, double scale[2]) {
   }
 }
 
-static void draw_frame(Animation *animation, Folder *folder, Flow *flow, Error *error) {
-  Arena scratch = {0};
-  const Frame frame = sample_frame(&scratch, animation->choice, flow);
+static bool publish_figure(Folder *folder, const char *name, const Frame *frame,
+                           const double scale[2], Error *error) {
+  FILE *file = fopen(folder->draft, "wb");
+  const bool written = file && write_figure(file, frame, scale);
+  return file && fclose(file) == 0 && written ? folder_publish(folder, name, error)
+                                              : cannot_write(folder, name, error);
+}
+
+/* The present state, and the scale that it and the frames before it need. */
+static Frame next_frame(Arena *arena, Animation *animation, Flow *flow, double scale[2]) {
+  const Frame frame = sample_frame(arena, animation->choice, flow);
   if (flow->spec->body_count > 0) {
     draw_bodies(&frame, flow);
   }
-  double scale[2];
   if (animation->count == 1 && field_has(animation->choice->field, FIELD_SPIKES_AT_START)) {
     /* A sudden start's pressure would leave all other frames flat. */
     animation->range[0] = INFINITY;
@@ -73,8 +80,25 @@ static void draw_frame(Animation *animation, Folder *folder, Flow *flow, Error *
   }
   include_in_range(&frame, animation->range);
   choose_scale(animation, scale);
+  return frame;
+}
+
+bool write_still(FILE *file, const PictureChoice *choice, Flow *flow) {
+  Arena scratch = {0};
+  double scale[2];
+  const Frame frame =
+      next_frame(&scratch, &(Animation){choice, .range = {INFINITY, -INFINITY}}, flow, scale);
+  const bool written = write_figure(file, &frame, scale);
+  arena_free(&scratch);
+  return written;
+}
+
+static void draw_frame(Animation *animation, Folder *folder, Flow *flow, Error *error) {
+  Arena scratch = {0};
+  double scale[2];
+  const Frame frame = next_frame(&scratch, animation, flow, scale);
   const char *name = numbered_name(&scratch, animation->choice->name, animation->count, "png");
-  if (backend_is_well(flow, error) && write_figure(folder, name, &frame, scale, error)) {
+  if (backend_is_well(flow, error) && publish_figure(folder, name, &frame, scale, error)) {
     animation->times = arena_grow(&folder->arena, animation->times, animation->count,
                                   &animation->capacity, sizeof(double));
     animation->times[animation->count++] = frame.time;
@@ -105,7 +129,7 @@ bool unify_scales(Animations *animations, Error *error) {
       const Frame frame = blank_frame(&scratch, animation->choice, animation->times[k]);
       const char *name = numbered_name(&scratch, animation->choice->name, k, "png");
       if (read_figure_unless_in_range(folder_path(animations->folder, name), &frame, scale)) {
-        write_figure(animations->folder, name, &frame, scale, error);
+        publish_figure(animations->folder, name, &frame, scale, error);
       }
       arena_free(&scratch);
     }

@@ -30,5 +30,8 @@ double next_frame_time(const Animations *animations);
 /* No state gets two frames of one animation. */
 bool draw_frames(Animations *animations, Flow *flow, Occasion occasion, Error *error);
 
+/* The present state as a PNG that belongs to no animation. */
+bool write_still(FILE *file, const PictureChoice *choice, Flow *flow);
+
 /* Draws again the frames that were made before their animation's scale last grew. */
 bool unify_scales(Animations *animations, Error *error);

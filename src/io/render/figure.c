@@ -78,8 +78,7 @@ static void draw_surroundings(const Canvas *page, const Frame *frame, const doub
   draw_text(page, page->width - RIGHT_MARGIN - 13 * LETTER_WIDTH, TOP_MARGIN - 14, 0, text);
 }
 
-bool write_figure(Folder *folder, const char *name, const Frame *frame, const double range[2],
-                  Error *error) {
+bool write_figure(FILE *file, const Frame *frame, const double range[2]) {
   Arena scratch = {0};
   PngImage image = {make_page(&scratch, frame), frame->time, .range = {range[0], range[1]},
                     .outliers = arena_array(&scratch, pixel_count(frame), sizeof(float))};
@@ -101,9 +100,9 @@ bool write_figure(Folder *folder, const char *name, const Frame *frame, const do
   }
   draw_surroundings(&image.canvas, frame, range);
   const Palette palette = make_palette(is_diverging(frame->choice));
-  write_png(folder, name, &image, &palette, error);
+  const bool written = write_png(file, &image, &palette);
   arena_free(&scratch);
-  return no_error(error);
+  return written;
 }
 
 bool read_figure_unless_in_range(const char *path, const Frame *frame, const double range[2]) {

@@ -1,11 +1,11 @@
 /* A frame laid out with its title, axes and colour bar, as a PNG file; and the way back. */
 #pragma once
 
-#include "io/folder.h"
 #include "io/render/frame.h"
 
-bool write_figure(Folder *folder, const char *name, const Frame *frame, const double range[2],
-                  Error *error);
+#include <stdio.h>
+
+bool write_figure(FILE *file, const Frame *frame, const double range[2]);
 
 /* Fills a blank frame from its file, to within half a level of the colour map. False if the file
  * has this range already, or has been taken away or changed. */

@@ -49,19 +49,13 @@ static bool encode(png_structp png, png_infop info, FILE *file, const PngImage *
   return true;
 }
 
-bool write_png(Folder *folder, const char *name, const PngImage *image, const Palette *palette,
-               Error *error) {
-  FILE *file = fopen(folder->draft, "wb");
-  if (!file) {
-    return cannot_write(folder, name, error);
-  }
+bool write_png(FILE *file, const PngImage *image, const Palette *palette) {
   png_structp png =
       png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_png_error, on_png_warning);
   png_infop info = png_create_info_struct(png);
   const bool encoded = info && encode(png, info, file, image, palette);
   png_destroy_write_struct(&png, &info);
-  return fclose(file) == 0 && encoded ? folder_publish(folder, name, error)
-                                      : cannot_write(folder, name, error);
+  return encoded;
 }
 
 /* True if the file has a range, and another than the image had. */

@@ -1,8 +1,9 @@
 /* A canvas as a PNG file, with what is needed to read its colours as values. */
 #pragma once
 
-#include "io/folder.h"
 #include "io/render/canvas.h"
+
+#include <stdio.h>
 
 typedef struct {
   Canvas canvas;
@@ -11,8 +12,7 @@ typedef struct {
   float *outliers;       /* ... its value as a share of the range */
 } PngImage;
 
-bool write_png(Folder *folder, const char *name, const PngImage *image, const Palette *palette,
-               Error *error);
+bool write_png(FILE *file, const PngImage *image, const Palette *palette);
 
 /* Fills an image whose canvas is of the right size already. False if the file is not such a one,
  * or if it has the image's range and so need not be read. */

@@ -2,6 +2,7 @@
 
 #include "io/embedded.h"
 #include "io/escape.h"
+#include "io/render/html.h"
 #include "io/render/plots.h"
 
 #include <stdlib.h>
@@ -10,18 +11,11 @@ typedef struct {
   const Animations *animations;
   const Summary *summary;
   const Setting *settings;
-  Plots plots;
+  Charts plots;
 } Page;
-
-static void write_element(FILE *file, const char *tag, const char *attributes, const char *text) {
-  fprintf(file, "<%s%s>", tag, attributes);
-  write_markup_text(file, text);
-  fprintf(file, "</%s>\n", tag);
-}
 
 static void write_outcome(FILE *file, const Summary *summary) {
   const Flow *flow = summary->flow;
-  write_element(file, "h1", "", flow->spec->name);
   fprintf(file, "<p id='outcome'><b>%s</b> at t = %g after %lld steps in %.3g s, on ",
           summary->status, flow->domain.now.time, (long long)flow->domain.now.step,
           summary->loop_seconds);
@@ -47,14 +41,6 @@ static void write_animation(FILE *file, const Animation *animation) {
           "<input type='range' aria-label='frame of %s' max='%zu' value='%zu'><output></output>"
           "</figcaption>\n</figure>\n",
           name, animation->count - 1, name, name, animation->count - 1, animation->count - 1);
-}
-
-static void write_number(FILE *file, double value) {
-  if (isfinite(value)) {
-    fprintf(file, "<td>%.6g</td>", value);
-  } else {
-    fputs("<td>&ndash;</td>", file);
-  }
 }
 
 static void write_bodies(FILE *file, const Summary *summary) {
@@ -122,12 +108,7 @@ static void write_case(FILE *file, const Setting *settings) {
 
 static void write_page(FILE *file, const void *subject) {
   const Page *page = subject;
-  const Case *spec = page->summary->flow->spec;
-  fputs("<!DOCTYPE html>\n<html lang='en'>\n<meta charset='utf-8'>\n"
-        "<meta name='viewport' content='width=device-width'>\n",
-        file);
-  write_element(file, "title", "", spec->name);
-  fprintf(file, "<style>\n%s</style>\n", embedded_text("src/io/render/report.css"));
+  begin_page(file, page->summary->flow->spec->name);
   write_outcome(file, page->summary);
   for (int k = 0; k < page->animations->count; k++) {
     if (page->animations->items[k].count > 0) {
@@ -136,7 +117,7 @@ static void write_page(FILE *file, const void *subject) {
   }
   write_figures(file, page->summary);
   fputs("<h2>History</h2>\n", file);
-  write_plots(file, &page->plots);
+  write_charts(file, &page->plots);
   write_case(file, page->settings);
   fprintf(file, "<script>\n%s</script>\n</html>\n", embedded_text("src/io/render/report.js"));
 }
@@ -147,7 +128,7 @@ bool write_report(const Animations *animations, const Summary *summary, const Se
   Page page = {.animations = animations, .summary = summary, .settings = settings};
   if (read_plots(&page.plots, &scratch, animations->folder, summary->flow->domain.now.time,
                  error) &&
-      folder_write(animations->folder, "history.svg", write_plots, &page.plots, error)) {
+      folder_write(animations->folder, "history.svg", write_charts, &page.plots, error)) {
     folder_write(animations->folder, "report.html", write_page, &page, error);
   }
   arena_free(&scratch);
