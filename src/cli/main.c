@@ -14,6 +14,8 @@ static const char help[] =
     "rsbflow: planar incompressible flow, on a GPU or on CPU threads\n"
     "\n"
     "usage: rsbflow [run] CASE.cfg [OPTION]...   run a case\n"
+    "       rsbflow sweep CASE.cfg --over KEY=A,B,C | --over KEY=FIRST:LAST:STEP ...\n"
+    "                                            run every combination, side by side\n"
     "       rsbflow check CASE.cfg [--set ...]   check it; print grid, memory and resolution\n"
     "       rsbflow validate [NAME]...           compare with published results; --list\n"
     "                                            gives the names, and \"all\" runs them all\n"
@@ -46,16 +48,16 @@ typedef struct {
   const char *options; /* their letters in `long_options` */
 } Command;
 
-static const Command commands[] = {{"run", run_command, true, "bostqr"},
-                                   {"check", check_command, true, "bstq"},
-                                   {"validate", validate_command, false, "bostql"},
-                                   {"bench", bench_command, false, "btqj"},
-                                   {"tune", tune_command, false, "q"},
-                                   {"sparse", sparse_command, false, "btqPRSTML"}};
+static const Command commands[] = {
+    {"run", run_command, true, "bostqr"},          {"sweep", sweep_command, true, "bostqrO"},
+    {"check", check_command, true, "bstq"},        {"validate", validate_command, false, "bostql"},
+    {"bench", bench_command, false, "btqj"},       {"tune", tune_command, false, "q"},
+    {"sparse", sparse_command, false, "btqPRSTML"}};
 
 static const struct option long_options[] = {{"backend", required_argument, NULL, 'b'},
                                              {"output", required_argument, NULL, 'o'},
                                              {"set", required_argument, NULL, 's'},
+                                             {"over", required_argument, NULL, 'O'},
                                              {"threads", required_argument, NULL, 't'},
                                              {"resume", no_argument, NULL, 'r'},
                                              {"list", no_argument, NULL, 'l'},
@@ -99,6 +101,8 @@ static void read_option(Arena *arena, int letter, Options *options, Error *error
     }
   } else if (letter == 'j') {
     options->json = optarg;
+  } else if (letter == 'O') {
+    options->over[options->over_count++] = optarg;
   } else if (letter == 's') {
     options->overrides[options->override_count++] = optarg;
   } else {
@@ -140,6 +144,7 @@ static const Command *choose_command(Arena *arena, Options *options, Error *erro
 static int dispatch(Arena *arena, int count, char **words, Error *error) {
   Options options = {.words = words,
                      .overrides = arena_array(arena, (size_t)count, sizeof(char *)),
+                     .over = arena_array(arena, (size_t)count, sizeof(char *)),
                      .operands = arena_array(arena, (size_t)count, sizeof(char *))};
   bool given[COUNT_OF(long_options)] = {false};
   for (int which = 0, letter = 0; letter != -1 && no_error(error);) {

@@ -18,12 +18,13 @@ typedef struct {
   const char *output, *json;
   bool quiet, resume, list;
   char *const *words; /* the whole command line, ending with NULL */
-  int override_count, operand_count;
-  const char **overrides, **operands; /* so do these */
+  int override_count, operand_count, over_count;
+  const char **overrides, **operands, **over; /* so do these */
   SparseOptions sparse;
 } Options;
 
 int run_command(const Options *options, Error *error);
+int sweep_command(const Options *options, Error *error);
 int check_command(const Options *options, Error *error);
 int validate_command(const Options *options, Error *error);
 int bench_command(const Options *options, Error *error);

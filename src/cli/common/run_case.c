@@ -44,6 +44,20 @@ static bool succeeds(rsbflow_status status, Error *error) {
          set_error(error, (ExitStatus)status, "%s", rsbflow_error());
 }
 
+json_t *read_summary(rsbflow_simulation *simulation) {
+  char *text = NULL;
+  if (rsbflow_get_summary(simulation, &text) != RSBFLOW_OK) {
+    return NULL;
+  }
+  json_t *summary = json_loads(text, 0, NULL);
+  const size_t size = strlen(text);
+  free(text);
+  if (!summary) {
+    out_of_memory(size);
+  }
+  return summary;
+}
+
 Outcome run_case(rsbflow_options setup, Verbosity verbosity, Arena *arena, Error *error) {
   Outcome outcome = {0};
   Console console = {.verbosity = verbosity};
@@ -56,15 +70,11 @@ Outcome run_case(rsbflow_options setup, Verbosity verbosity, Arena *arena, Error
   }
   catch_signals();
   const rsbflow_status status = rsbflow_run(console.simulation);
-  char *text = NULL;
-  if (succeeds(status, error) && succeeds(rsbflow_get_summary(console.simulation, &text), error)) {
-    outcome = (Outcome){json_loads(text, 0, NULL),
+  if (succeeds(status, error)) {
+    outcome = (Outcome){read_summary(console.simulation),
                         arena_printf(arena, "%s", rsbflow_name(console.simulation)),
                         status == RSBFLOW_STOPPED};
-    if (!outcome.summary) {
-      out_of_memory(strlen(text));
-    }
-    free(text);
+    succeeds(outcome.summary ? RSBFLOW_OK : RSBFLOW_FAILED, error);
   }
   progress_clear(&console.progress);
   if (status != RSBFLOW_BAD_INPUT) {

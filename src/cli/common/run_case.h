@@ -17,6 +17,9 @@ typedef struct {
   bool stopped;
 } Outcome;
 
+/* NULL if it cannot be had, and then rsbflow_error says why. The caller releases it. */
+json_t *read_summary(rsbflow_simulation *simulation);
+
 Outcome run_case(rsbflow_options setup, Verbosity verbosity, Arena *arena, Error *error);
 
 static inline const char *summary_status(const json_t *summary) {

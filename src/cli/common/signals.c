@@ -1,7 +1,10 @@
 #include "cli/common/signals.h"
 
+#include "io/escape.h"
+
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <time.h>
 
 static atomic_int first_signal;
@@ -33,4 +36,17 @@ void catch_signals(void) {
 
 int stop_signal(void) {
   return first_signal;
+}
+
+void tell_how_to_go_on(char *const *words, bool resumes) {
+  fputs("the checkpoint is written; to go on, run:\n ", stderr);
+  for (char *const *word = words; *word; word++) {
+    if (!resumes && strcmp(*word, "--") == 0) {
+      fputs(" --resume", stderr);
+      resumes = true;
+    }
+    fputc(' ', stderr);
+    write_shell_word(stderr, *word);
+  }
+  fputs(resumes ? "\n" : " --resume\n", stderr);
 }
