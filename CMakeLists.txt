@@ -59,6 +59,7 @@ add_executable(rsbflow ${cli_sources})
 target_link_libraries(rsbflow PRIVATE rsbflow_core ZLIB::ZLIB)
 
 include(cmake/Package.cmake)
+include(cmake/Python.cmake)
 
 if(RSBFLOW_TESTS)
   enable_testing()
