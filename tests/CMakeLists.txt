@@ -27,6 +27,7 @@ endfunction()
 
 set(if_gpu ${CMAKE_CURRENT_SOURCE_DIR}/if-gpu)
 set(environment OMP_NUM_THREADS=1 RSBFLOW=$<TARGET_FILE:rsbflow>
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/.venv/for-tests"
     "LSAN_OPTIONS=print_suppressions=0:suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp'")
 
 function(add_labelled_test name labels)
@@ -34,7 +35,7 @@ function(add_labelled_test name labels)
   if("cuda" IN_LIST labels AND TEST_PYTHON IN_LIST ARGN)
     list(PREPEND ARGN ${if_gpu} $<TARGET_FILE:rsbflow>)
   endif()
-  string(REGEX REPLACE "^(cli|regression|system)\\.|(cpu|cuda)\\.|\\.(cpu|cuda)$" "" subject ${name})
+  string(REGEX REPLACE "^(cli|python|regression|system)\\.|(cpu|cuda)\\.|\\.(cpu|cuda)$" "" subject ${name})
   if(subject IN_LIST slow_sanitized)
     list(APPEND labels slow-sanitized)
   endif()
@@ -91,5 +92,11 @@ foreach(backend ${backends})
                     ${pytest} regression --backend ${backend} -k every_kernel)
   add_pytest_files(regression ${backend} accuracy -k "not every_kernel")
 endforeach()
+
+if(NOT RSBFLOW_SANITIZE) # Python cannot load such a library
+  foreach(backend ${backends})
+    add_pytest_files(python ${backend} python)
+  endforeach()
+endif()
 
 add_subdirectory(library)

@@ -1,6 +1,6 @@
 """Holds a channel's flow rate at a set point, by a PI controller on the pressure that drives it.
 
-Half-way, the set point doubles. The exact pressure for a rate q is 12 viscosity length q / height^3.
+Half-way, the set point doubles. A rate q takes the pressure 12 viscosity length q / height^3.
 """
 
 import rsbflow

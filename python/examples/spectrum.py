@@ -22,7 +22,7 @@ box = {
 
 
 def spectrum(sim: rsbflow.Simulation) -> NDArray[np.float64]:
-    """The energy per unit area in each shell of whole wavenumbers. The last faces repeat the first."""
+    """The energy per unit area in each shell of wavenumbers. The last faces repeat the first."""
     components = sim.field("u_face")[:, :-1], sim.field("v_face")[:-1]
     energy = sum(0.5 * np.abs(np.fft.fft2(q, norm="forward")) ** 2 for q in components)
     k = np.fft.fftfreq(CELLS, 1 / CELLS)

@@ -105,6 +105,8 @@ def take_array(function: Callable[..., int], *arguments: object) -> Array:
 class Handle:
     """Owns a C simulation. `with` gives its pointer, to one thread at a time."""
 
+    _pointer: Any = None
+
     def __init__(self, pointer: Any) -> None:
         self._pointer, self._lock, self._depth = pointer, threading.RLock(), 0
         self._warned: set[str] = set()
@@ -130,7 +132,7 @@ class Handle:
             kind = re.sub(r"(?<![\w.])-?\d[\d.e+-]*", "", text)
             if kind not in self._warned:
                 self._warned.add(kind)
-                warnings.warn(prefix + text, FlowWarning, stacklevel + 1)
+                warnings.warn(prefix + text, FlowWarning, stacklevel=stacklevel + 1)
 
     def close(self) -> None:
         with self._lock:

@@ -65,7 +65,7 @@ backend_of = functools.cache(Backend)
 
 
 class DeviceArray:
-    """Values on a GPU, for any library's `from_dlpack`. They last as long as something uses them."""
+    """Values on a GPU, for any library's `from_dlpack`. They last while something uses them."""
 
     def __init__(self, device: int, shape: tuple[int, ...], dtype: Any = np.float64) -> None:
         self.device, self.shape, self.dtype = device, shape, np.dtype(dtype)

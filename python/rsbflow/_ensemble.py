@@ -13,7 +13,7 @@ from ._simulation import ControlList, Simulation
 
 
 class Ensemble:
-    """Simulations side by side on one GPU, or over the CPU's cores. Each gets the same bits as alone.
+    """Simulations side by side on one GPU or the CPU's cores. Each gets the same bits as alone.
 
     A member that fails does not stop the others. The call raises RunError once they are done, and
     later calls leave that member out until it is restored. `failures` holds the messages by place.

@@ -1,6 +1,7 @@
 """Gymnasium environments made from cases. Importing this registers rsbflow/JetCylinder-v0."""
 
 import copy
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -23,10 +24,10 @@ LARGEST = 1e30  # of an observation
 
 
 class FlowEnv(gymnasium.Env[Values, Values]):
-    """An action moves the controls over a span of time. It runs from -1 to 1 for each one's range.
+    """An action moves the controls over a span. It runs from -1 to 1 for each one's range.
 
-    The observation is the newest value of each column in `observe`. `reward` gets the history of the
-    span. An episode starts at one of the times `starts`, to which the case is run once, and is
+    The observation is the newest value of each column in `observe`. `reward` gets the span's
+    history. An episode starts at one of the times `starts`, to which the case is run once, and is
     truncated after `actions`. If the flow fails, it terminates with the reward `penalty`.
     The other arguments are those of Simulation.
     """
@@ -47,7 +48,7 @@ class FlowEnv(gymnasium.Env[Values, Values]):
         if not (span > 0 and actions > 0 and controls and len(starts) > 0 and min(starts) >= 0):
             raise CaseError("span and actions must be positive, and starts and controls not empty")
         arguments["set"] = {**(arguments.get("set") or {}), "output.history_every": 1}
-        self._make = lambda: Simulation(case, **arguments)
+        self._make = functools.partial(Simulation, case, **arguments)
         self.simulation = self._make()
         try:
             self._observation = self.simulation.history.last(*observe).astype(np.float32)
@@ -119,7 +120,7 @@ class FlowEnv(gymnasium.Env[Values, Values]):
 
 
 class FlowVectorEnv(VectorEnv[Values, Values, NDArray[Any]]):
-    """Copies of an environment in one Ensemble. One whose episode has ended resets at the next step."""
+    """Copies of an environment in one Ensemble. After its episode, each resets at the next step."""
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 

@@ -201,7 +201,7 @@ class Matrix(LinearOperator):  # type: ignore[misc]
         return self._solvers[preconditioner]
 
     def _iterate(self, cg: Any, b: View, x: View, tolerance: float, limit: int) -> None:
-        """CG's own residual drifts from the true one, so it starts again from that while this helps."""
+        """CG's residual drifts from the true one, so it starts again while that helps."""
 
         def solve(reduction: float, iterations: int) -> Any:
             with self._backend:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,30 @@ def test_the_debian_package(tmp_path):
     assert "libhdf5" in call("dpkg-deb", "--field", package, "Depends")
     call("dpkg-deb", "--extract", package, tmp_path / "root")
     use(tmp_path / "root" / "usr", tmp_path / "home")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("way", ["folder", "wheel", "git"])
+def test_pip_gives_the_module_and_the_command(tmp_path, way, monkeypatch):
+    """The folder's build finds the toolkit, if there is one."""
+    monkeypatch.delenv("PYTHONPATH")
+    monkeypatch.setenv("CUDAARCHS", "90-real")
+    monkeypatch.setenv("CMAKE_ARGS", "" if way == "folder" else "-DUSE_CUDA=OFF")
+    checkout, programs = tmp_path / "checkout", tmp_path / "venv" / "bin"
+    call("git", "clone", "--depth=1", ROOT.as_uri(), checkout)
+    call(sys.executable, "-m", "venv", programs.parent)
+    source = f"git+{checkout.as_uri()}" if way == "git" else checkout
+    if way == "wheel":
+        call(programs / "pip", "wheel", "--no-deps", "-w", tmp_path, checkout)
+        (source,) = tmp_path.glob("rsbflow-*.whl")
+    call(programs / "pip", "install", source, "gymnasium", "scipy")
+    shutil.rmtree(checkout)
+    uses = "r.envs.jet_cylinder().simulation.x.size, r.sparse.Matrix([[2]]) @ [3]"
+    script = f"import rsbflow as r; print({uses})"
+    assert call(programs / "python", "-c", script, cwd=tmp_path) == "441 [6.]\n"
+    assert call(programs / "rsbflow", "validate", "cavity-re100", cwd=tmp_path).count(" ok ") == 2
+    built_for_gpus = "libcusparse" in call("ldd", programs / "rsbflow")
+    assert built_for_gpus == (way == "folder" and "libcusparse" in call("ldd", PROGRAM))
 
 
 @pytest.mark.long
