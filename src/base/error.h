@@ -27,6 +27,8 @@ enum { MAX_WARNINGS = 16 };
 typedef struct {
   int count;
   char text[MAX_WARNINGS][320];
+  const char *format[MAX_WARNINGS];
 } Warnings;
 
+/* Those of one format may take half of the list, or a crowd of bodies would fill it. */
 void add_warning(Warnings *warnings, const char *format, ...) PRINTF_LIKE(2);

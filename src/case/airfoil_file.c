@@ -174,7 +174,7 @@ static void add_points(Section *s, Outline *outline) {
  * it. */
 static void part_surfaces(Outline *outline) {
   Vertex *v = outline->vertices;
-  const double turn = enclosed_area(outline) > 0 ? 1 : -1;
+  const double turn = moments_of(outline).area > 0 ? 1 : -1;
   for (int k = 0, before = outline->count - 1; k < outline->count; before = k++) {
     double *at = v[k].at;
     const double in = at[0] - v[before].at[0], out = v[v[k].next].at[0] - at[0];
@@ -192,7 +192,7 @@ static void part_surfaces(Outline *outline) {
 }
 
 static void check_loop(const Section *s, Outline *outline) {
-  if (enclosed_area(outline) == 0) {
+  if (moments_of(outline).area == 0) {
     set_error(s->error, EXIT_BAD_INPUT, "%s: the points enclose no area", s->sheet.path);
   } else if (find_self_crossing(outline) >= 0) {
     part_surfaces(outline);

@@ -53,7 +53,7 @@ static void read_deformation(Reader *reader, const Setting *setting, Body *body)
   body->deforms = (body->deform[0].uses | body->deform[1].uses) & USES_T;
   body->shape.round = false;
   const Outline first = deformed_outline(reader->arena, body, 0);
-  if (!isfinite(enclosed_area(&first))) {
+  if (!isfinite(moments_of(&first).area)) {
     refuse(reader, group, "is not a number at some of the outline");
   } else if (!body->deforms) {
     *outline = first;
@@ -67,11 +67,6 @@ static void read_surface(Reader *reader, const Setting *setting, Body *body) {
   for (int k = 0; k < 2; k++) {
     body->surface[k] = as_formula(reader, member(group, parts[k]), USES_ALL);
     body->has_surface |= !is_zero(&body->surface[k]);
-  }
-  const Setting *scalars = member(reader->spec->settings, "scalars");
-  if (!is_zero(&body->surface[0]) && scalars && scalars->count > 0) {
-    refuse(reader, member(group, "normal"),
-           "does not go with 'scalars' yet; let such a jet enter through a part of a side");
   }
 }
 

@@ -45,15 +45,6 @@ static double turn(const double *a, const double *b, const double *c) {
   return (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
 }
 
-double enclosed_area(const Outline *outline) {
-  const Vertex *v = outline->vertices;
-  double area = 0;
-  for (int k = 0; k < outline->count; k++) {
-    area += 0.5 * turn(v[0].at, v[k].at, v[v[k].next].at);
-  }
-  return area;
-}
-
 Moments moments_of(const Outline *outline) {
   const Vertex *v = outline->vertices;
   Moments sums = {0};
@@ -67,7 +58,7 @@ Moments moments_of(const Outline *outline) {
       sums.polar += area * (a * a + a * b + b * b) / 6;
     }
   }
-  for (int d = 0; d < 2; d++) {
+  for (int d = 0; d < 2 && outline->count > 0; d++) {
     sums.polar -= sums.centroid[d] * sums.centroid[d] / sums.area;
     sums.centroid[d] = v[0].at[d] + sums.centroid[d] / sums.area;
   }
@@ -75,7 +66,7 @@ Moments moments_of(const Outline *outline) {
 }
 
 void make_anticlockwise(Outline *outline) {
-  const bool clockwise = enclosed_area(outline) < 0;
+  const bool clockwise = moments_of(outline).area < 0;
   for (int a = 1, b = outline->count - 1; clockwise && a < b; a++, b--) {
     double kept[2];
     memcpy(kept, outline->vertices[a].at, sizeof kept);

@@ -20,7 +20,6 @@ void close_loop(Outline *outline);
 
 /* For an outline of one loop. */
 void make_anticlockwise(Outline *outline);
-double enclosed_area(const Outline *outline);
 
 /* Of all the loops together. */
 typedef struct {

@@ -18,7 +18,7 @@ void check_polygon(Reader *reader, const Setting *setting, Outline *outline) {
   if (crossing >= 0) {
     refuse(reader, setting, "the outline crosses or touches itself, on the edge from (%g, %g)",
            outline->vertices[crossing].at[0], outline->vertices[crossing].at[1]);
-  } else if (enclosed_area(outline) == 0) {
+  } else if (moments_of(outline).area == 0) {
     refuse(reader, setting, "needs at least three points that enclose an area");
   }
   make_anticlockwise(outline);

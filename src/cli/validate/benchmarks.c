@@ -3,6 +3,7 @@
 #include "case/table.h"
 #include "io/embedded.h"
 #include "io/tables/csv.h"
+#include "io/tables/period.h"
 
 #include <string.h>
 
@@ -127,23 +128,18 @@ static double morison(RunResults *results, const char *column, int which) {
   return span > 0 ? sum / span * (which == 0 ? 3 * M_PI / 2 : -8 / (M_PI * w)) : NAN;
 }
 
-/* Of a column's rises through its mean, over the last quarter of the run. */
+/* Of a column, over the last quarter of the run. */
 static double late_frequency(RunResults *results, const char *column, UNUSED int which) {
   const Rows curve = read_columns(results, "history", "time", column);
-  const int from = curve.count * 3 / 4;
-  double mean = 0, first = NAN, last = NAN;
-  int rises = 0;
-  for (int k = from; k < curve.count; k++) {
-    mean += curve.rows[k].value / (curve.count - from);
+  const int count = curve.count / 4;
+  TimedValue *series = arena_array(&results->arena, (size_t)count, sizeof *series);
+  double mean = 0;
+  for (int k = 0; k < count; k++) {
+    const TableRow row = curve.rows[curve.count - count + k];
+    series[k] = (TimedValue){row.at, row.value};
+    mean += row.value / count;
   }
-  for (int k = from + 1; k < curve.count; k++) {
-    const TableRow *a = &curve.rows[k - 1], *b = &curve.rows[k];
-    if (a->value < mean && b->value >= mean) {
-      last = a->at + (b->at - a->at) * (mean - a->value) / (b->value - a->value);
-      first = rises++ == 0 ? last : first;
-    }
-  }
-  return (rises - 1) / (last - first);
+  return count > 0 ? main_frequency(series, (size_t)count, mean) : NAN;
 }
 
 /* The mean rate at which a column falls, over the second half of the run. */

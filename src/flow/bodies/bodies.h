@@ -10,13 +10,16 @@ typedef struct {
   Domain *domain;
   Pressure *pressure;
   EmbeddedBoundary embedded, host; /* the latter has only the models and their outlines */
-  BodyModel *host_models;
   Gaps gaps;
-  Mesh fixed;         /* as the fixed bodies alone cut it, if some body moves */
-  bool vary;          /* a body moves, or its wall's velocity depends on the time */
-  bool have_velocity; /* some wall moves, spins or has a surface velocity */
+  Mesh fixed; /* as the fixed bodies alone cut it, if some body moves */
+  bool vary;  /* a body moves, or its wall's velocity depends on the time */
   int first_column, first_motion_column; /* of the forces and of the motions in the history */
 } Bodies;
+
+/* Whether some wall moves, spins or has a surface velocity. */
+static inline bool have_velocity(const Bodies *bodies) {
+  return bodies->domain->fields.mesh.cuts.has_sources;
+}
 
 #define OVER_CUT_NODES(bodies, ...)                                                                \
   OVER((bodies)->domain, (bodies)->embedded.node_capacity, __VA_ARGS__)

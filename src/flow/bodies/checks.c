@@ -141,8 +141,7 @@ static void check_body(Domain *domain, int b, bool seen, Error *error) {
               "%s: the grid cannot see it: it fits between the grid's lines, or lies within other "
               "bodies or outside the domain",
               body->origin);
-  } else if (cells < FEWEST_CELLS_ACROSS &&
-             domain->warnings.count < MAX_WARNINGS / 2) { /* or a crowd would fill the list */
+  } else if (cells < FEWEST_CELLS_ACROSS) {
     add_warning(&domain->warnings,
                 "only %.2g cells span the body %s; its forces need at least %d, and 40 "
                 "to be good to a percent",

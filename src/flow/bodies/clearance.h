@@ -7,6 +7,9 @@
 /* Half a smooth wall's width, and how far from a face to look for walls. */
 #define HALF_BAND 1.5
 #define SEARCH_REACH 4.0
+/* The wall of a thin part is this much steeper, so that it is thinner to the flow. A steeper one
+ * still would be more accurate, but its force would be noisy. */
+#define THIN_STEEPNESS (4.0 / 3)
 #define THIN_RADIUS 2.0 /* a thicker part closes faces by itself */
 
 QS_INLINE int mask_words(const EmbeddedBoundary *bodies) {
@@ -35,25 +38,32 @@ QS_INLINE void find_nearby_bodies(const Mesh *mesh, const EmbeddedBoundary *bodi
   bodies->nearby[d][place] = mask;
 }
 
-/* To a piece of skeleton, given in cells from a node: from the line that runs this far each way
- * from the node along axis c. */
-QS_INLINE double skeleton_distance(const double from[2], const double to[2], int c, double half) {
+/* The squared distance of a point on a piece of skeleton, which is given in cells from a node, from
+ * the line that runs this far each way from the node along axis c. */
+QS_INLINE double squared_gap(const double from[2], const double run[2], double share, int c,
+                             double half) {
+  share = qs_min(qs_max(share, 0), 1);
+  const double along = qs_max(fabs(from[c] + share * run[c]) - half, 0),
+               across = from[1 - c] + share * run[1 - c];
+  return along * along + across * across;
+}
+
+/* The distance of that piece from the node; or, if it is less, twice that from the line between the
+ * centres of the node's two cells. */
+QS_INLINE double skeleton_distance(const double from[2], const double to[2], int c) {
   const double t[2] = {to[0] - from[0], to[1] - from[1]},
                squared = t[0] * t[0] + t[1] * t[1] + 1e-300;
-  const double middle = -(from[0] * t[0] + from[1] * t[1]) / squared;
-  const double shares[] = {middle - half * t[c] / squared, middle + half * t[c] / squared,
+  const double middle = -(from[0] * t[0] + from[1] * t[1]) / squared, shift = 0.5 * t[c] / squared;
+  const double shares[] = {middle - shift, middle + shift,
                            -from[1 - c] * t[1 - c] / (t[1 - c] * t[1 - c] + 1e-300)};
-  double least = INFINITY;
-  for (int k = 0; k < (half > 0 ? 3 : 1); k++) {
-    const double share = qs_min(qs_max(shares[k], 0), 1);
-    const double along = qs_max(fabs(from[c] + share * t[c]) - half, 0),
-                 across = from[1 - c] + share * t[1 - c];
-    least = qs_min(along * along + across * across, least);
+  double least = squared_gap(from, t, middle, c, 0);
+  for (int k = 0; k < 3; k++) {
+    least = qs_min(4 * squared_gap(from, t, shares[k], c, 0.5), least);
   }
   return sqrt(least);
 }
 
-/* A thin part reaches half a band from its skeleton, and closes each face whose two cells' centres
+/* A thin part's band starts at its skeleton, and closes each face whose two cells' centres
  * that parts. `size` is that of the node's control volume. */
 SHARED_CALL double clearance_of(const Mesh *mesh, const EmbeddedBoundary *bodies, int body, int c,
                                 const double at[2], const double size[2]) {
@@ -81,9 +91,8 @@ SHARED_CALL double clearance_of(const Mesh *mesh, const EmbeddedBoundary *bodies
         ends[end][0] = turned(pose, arm, 0) / size[0];
         ends[end][1] = turned(pose, arm, 1) / size[1];
       }
-      const double reach = qs_min(skeleton_distance(ends[0], ends[1], c, 0),
-                                  2 * skeleton_distance(ends[0], ends[1], c, 0.5));
-      nearest = qs_min(reach - HALF_BAND, nearest);
+      nearest =
+          qs_min(THIN_STEEPNESS * skeleton_distance(ends[0], ends[1], c) - HALF_BAND, nearest);
     }
   }
   return nearest;
@@ -129,12 +138,22 @@ QS_INLINE MovingWall moving_wall(const Mesh *mesh, const EmbeddedBoundary *bodie
   return wall;
 }
 
+/* Spares a second search where a node has one wall. */
+QS_INLINE void remember_wall(const EmbeddedBoundary *bodies, int c, int at,
+                             const MovingWall *wall) {
+  bodies->lone_walls[c][at] =
+      (LoneWall){(float)wall->distance, wall->shares.count == 1 ? wall->shares.body[0] : NO_BODY};
+}
+
 /* A face may be closed by a body whose wall is out of reach. */
 QS_INLINE void find_clearance(const Mesh *mesh, const EmbeddedBoundary *bodies, int k) {
   if (k < bodies->tally->node_count) {
     CutNode *node = &mesh->cuts.nodes[k];
     const int c = node->component, at = place(mesh, node->i, node->j);
-    MovingWall wall = moving_wall(mesh, bodies, c, node->i, node->j);
+    const LoneWall lone = bodies->lone_walls[c][at];
+    MovingWall wall = lone.body != NO_BODY
+                          ? (MovingWall){(double)lone.distance, {1, {lone.body}, {1}}}
+                          : moving_wall(mesh, bodies, c, node->i, node->j);
     if (wall.shares.count == 0 && mesh->cuts.faces[c][at].low == 1 &&
         bodies->fixed_faces[c][at].low < 1) {
       wall.distance = -SEARCH_REACH;
@@ -142,25 +161,22 @@ QS_INLINE void find_clearance(const Mesh *mesh, const EmbeddedBoundary *bodies, 
     }
     node->clearance = wall.distance;
     node->movers = wall.shares;
-    node->own_velocity =
-        bodies->all_rigid ? 0 : shared_motion(mesh, bodies, &wall.shares, node).velocity[c];
-    for (int s = 0; !bodies->all_rigid && s < wall.shares.count; s++) {
-      node->own_velocity -=
-          wall.shares.share[s] * rigid_velocity(mesh, &bodies->poses[wall.shares.body[s]], c,
-                                                node_position(mesh, c, 1 - c, node->i, node->j));
-    }
+    node->own_velocity = bodies->all_rigid
+                             ? 0
+                             : shared_motion(mesh, bodies, &wall.shares, node).velocity[c] -
+                                   shared_rigid_velocity(mesh, bodies, &wall.shares, node);
   }
 }
 
 /* The change of the clearance from a node to the next along axis d. A difference of its neighbours'
  * passes smoothly over a ridge, where the wall's normal would flip. */
 QS_INLINE double clearance_slope(const Mesh *mesh, const CutNode *node, int d) {
+  const double steepest = 2 * THIN_STEEPNESS;
   double rise = 0, steps = 1e-300;
   for (int sign = -1; sign <= 1; sign += 2) {
-    const CutNode *next =
-        cut_node(mesh, node->component, node->i + sign * (d == 0), node->j + sign * (d == 1), true);
+    const CutNode *next = next_cut_node(mesh, node, d, sign);
     if (next && next != node && isfinite(next->clearance)) {
-      rise += sign * qs_min(qs_max(next->clearance - node->clearance, -1), 1);
+      rise += sign * qs_min(qs_max(next->clearance - node->clearance, -steepest), steepest);
       steps++;
     }
   }

@@ -137,13 +137,13 @@ QS_INLINE void push_contact(const EmbeddedBoundary *bodies, const FreeBodies *fr
   const int places[2] = {k / SECTORS, contact->other}, count = contact->other >= 0 ? 2 : 1;
   double responses[2][3], widening = contact->given, compliance = 0;
   for (int s = 0; s < count; s++) {
-    const FreeState *state = &free->states[places[s]];
-    multiply(&state->mobility, contact->lever[s], responses[s]);
+    const FreeWork *work = &free->work[places[s]];
+    multiply(&work->mobility, contact->lever[s], responses[s]);
     for (int part = 0; part < 3; part++) {
       responses[s][part] *= free->coupling->relaxation;
     }
     widening += dot(contact->lever[s], bodies->places[places[s]].velocity);
-    compliance += qs_max(state->pushers, 1) * dot(contact->lever[s], responses[s]);
+    compliance += qs_max(work->pushers, 1) * dot(contact->lever[s], responses[s]);
   }
   double *force = &all->memory[k].force;
   if (free->coupling->sweeps > 1 && compliance > 0) {
@@ -166,18 +166,17 @@ typedef struct {
 /* Its second half. */
 QS_INLINE ContactSweep apply_contacts(const EmbeddedBoundary *bodies, const FreeBodies *free,
                                       const Contacts *all, int k) {
-  FreeState *state = &free->states[k];
+  FreeWork *work = &free->work[k];
   int64_t *sums = all->sums[k];
   ContactSweep totals = {(double)sums[3], 0};
   for (int part = 0; part < 3; part++) {
     const double unit = fixed_point_unit(free, k, part), push = unit * (double)sums[part];
-    totals.change =
-        qs_max(fabs(push - state->pushed[part]) / (unit * CONTACT_UNITS), totals.change);
-    state->pushed[part] = push;
-    bodies->places[k].velocity[part] = state->wanted[part] + push;
+    totals.change = qs_max(fabs(push - work->pushed[part]) / (unit * CONTACT_UNITS), totals.change);
+    work->pushed[part] = push;
+    bodies->places[k].velocity[part] = work->wanted[part] + push;
     sums[part] = 0;
   }
-  state->pushers = (double)sums[3];
+  work->pushers = (double)sums[3];
   sums[3] = 0;
   return totals;
 }

@@ -20,6 +20,9 @@ enum { MAX_PASSES = 30 };
 #define FIRST_COUPLING_TOLERANCE 1e-4
 /* Near another wall the gap's own error is larger, so a body counts for less. */
 #define CROWDED_WEIGHT 0.15
+/* A swimmer's recoil trades far more momentum with the fluid than the swimmer keeps, so it counts
+ * for more. */
+#define SWIMMER_WEIGHT 100
 /* Too large a resistance only delays a body, but 3/4 of the true one is unstable. So the fluid's
  * share is raised by this much. */
 #define RESISTANCE_MARGIN 0.3
@@ -30,7 +33,7 @@ enum { MAX_PASSES = 30 };
 QS_INLINE void find_mobility(const EmbeddedBoundary *bodies, const FreeBodies *free,
                              const Contacts *all, int k) {
   const FreeModel *model = &free->models[k];
-  const Matrix axes = own_axes(bodies->integrator, free, k, &bodies->poses[model->body]);
+  const Matrix axes = own_axes(bodies, free, k);
   const double own_share =
       qs_min(model->mass / qs_max(model->virtual_mass[0], model->virtual_mass[1]),
              model->inertia / model->virtual_mass[2]);
@@ -40,31 +43,33 @@ QS_INLINE void find_mobility(const EmbeddedBoundary *bodies, const FreeBodies *f
     whole.at[part / 3][part % 3] +=
         part % 4 == 0 ? spring_resistance(bodies->integrator, model, part / 3) : 0;
   }
-  free->states[k].crowded = false;
+  free->work[k].crowded = false;
   for (int sector = 0; sector < SECTORS; sector++) {
     const Contact *contact = &all->contacts[k * SECTORS + sector];
     for (int part = 0; contact->near && part < 9; part++) {
       whole.at[part / 3][part % 3] +=
           contact->squeeze * contact->lever[0][part / 3] * contact->lever[0][part % 3];
     }
-    free->states[k].crowded += contact->near;
+    free->work[k].crowded += contact->near;
   }
-  free->states[k].mobility = free_inverse(whole, bodies->models[model->body].free);
+  free->work[k].mobility = free_inverse(whole, bodies->models[model->body].free);
 }
 
 /* Of the extrapolation. Near another wall the resistance is too little known for any: without one,
  * up to twice the model's is stable. */
-QS_INLINE double trusted_slope(const Integrator *integrator, const FreeState *state) {
-  return steps_taken(integrator) > 2 && state->crowded == 0 ? integrator->extrapolate_slope : 0;
+QS_INLINE double trusted_slope(const Integrator *integrator, const FreeWork *work) {
+  return steps_taken(integrator) > 2 && work->crowded == 0 ? integrator->extrapolate_slope : 0;
 }
 
 /* The velocity at which the residual would go on in a straight line. Against inertia that is the
  * one whose rate does, and against friction the one that does itself. */
-QS_INLINE double steady_course(const Integrator *integrator, const FreeBodies *free, int k,
-                               const Pose *pose, int part) {
+QS_INLINE double steady_course(const EmbeddedBoundary *bodies, const FreeBodies *free, int k,
+                               int part) {
+  const Integrator *integrator = bodies->integrator;
   const FreeModel *model = &free->models[k];
+  const Pose *pose = &bodies->poses[model->body];
   const FreeState *state = &free->states[k];
-  const double slope = trusted_slope(integrator, state);
+  const double slope = trusted_slope(integrator, &free->work[k]);
   const double last = state->velocity[0][part],
                *rates[] = {state->acceleration[0], state->acceleration[1]};
   const double straight = last + slope * (last - state->velocity[1][part]);
@@ -75,37 +80,36 @@ QS_INLINE double steady_course(const Integrator *integrator, const FreeBodies *f
                      integrator->gamma;
   const double *mass = model->virtual_mass;
   const double inertia = integrator->gamma * (part == 2 ? mass[2] : qs_min(mass[0], mass[1]));
-  const double friction = step_friction(integrator, free, model, part) + model->damping[part];
+  const double friction = step_friction(bodies, free, model, part) + model->damping[part];
   return straight + (inertial - straight) * inertia / (inertia + friction);
 }
 
 /* Returns the body's speed. */
 QS_INLINE double want_velocity(const EmbeddedBoundary *bodies, const FreeBodies *free, int k,
                                const double velocity[3], const double residual[3]) {
-  FreeState *state = &free->states[k];
+  FreeWork *work = &free->work[k];
   double change[3];
-  multiply(&state->mobility, residual, change);
+  multiply(&work->mobility, residual, change);
   for (int part = 0; part < 3; part++) {
-    state->wanted[part] = bodies->places[k].velocity[part] = velocity[part] + change[part];
+    work->wanted[part] = bodies->places[k].velocity[part] = velocity[part] + change[part];
   }
-  return hypot(state->wanted[0], state->wanted[1]) + free->models[k].size * fabs(state->wanted[2]);
+  return hypot(work->wanted[0], work->wanted[1]) + free->models[k].size * fabs(work->wanted[2]);
 }
 
 QS_INLINE double predict_velocity(const EmbeddedBoundary *bodies, const FreeBodies *free,
                                   const Contacts *all, int k) {
   const Integrator *integrator = bodies->integrator;
   const FreeState *state = &free->states[k];
+  const FreeWork *work = &free->work[k];
   const BodyModel *model = &bodies->models[free->models[k].body];
   find_mobility(bodies, free, all, k);
-  const double slope = trusted_slope(integrator, state);
+  const double slope = trusted_slope(integrator, &free->work[k]);
   double velocity[3], residual[3];
   for (int part = 0; part < 3; part++) {
     const double last = state->residual[0][part];
-    velocity[part] = model->free[part] ? steady_course(integrator, free, k,
-                                                       &bodies->poses[free->models[k].body], part)
-                                       : 0;
+    velocity[part] = model->free[part] ? steady_course(bodies, free, k, part) : 0;
     residual[part] = last + slope * (last - state->residual[1][part]) +
-                     (state->crowded > 0 ? CROWDED_REPAYMENT : REPAYMENT) * state->debt[0][part] /
+                     (work->crowded > 0 ? CROWDED_REPAYMENT : REPAYMENT) * state->debt[0][part] /
                          integrator->dt[0];
   }
   return want_velocity(bodies, free, k, velocity, residual);
@@ -143,24 +147,27 @@ QS_INLINE Imbalance weigh_free_body(const EmbeddedBoundary *bodies, const FreeBo
                                     const HistoryRows *history, int k) {
   const BodyModel *model = &bodies->models[free->models[k].body];
   const Pose *pose = &bodies->poses[free->models[k].body];
-  FreeState *state = &free->states[k];
+  FreeWork *work = &free->work[k];
   find_residual(bodies->integrator, free, k, pose, history_row(history) + model->column);
   double correction[3], change[3], fall[3], expected[3], since_first[3];
-  multiply(&state->mobility, state->new_residual, correction);
+  multiply(&work->mobility, work->new_residual, correction);
   for (int part = 0; part < 3; part++) {
     const bool first = free->coupling->passes == 0;
-    correction[part] += state->pushed[part] / free->coupling->relaxation;
-    change[part] = first ? 0 : pose->velocity[part] - state->last_velocity[part];
-    fall[part] = state->last_residual[part] - state->new_residual[part];
-    since_first[part] = first ? 0 : pose->velocity[part] - state->first_velocity[part];
-    state->last_velocity[part] = pose->velocity[part];
-    state->last_residual[part] = state->new_residual[part];
-    state->first_velocity[part] = first ? pose->velocity[part] : state->first_velocity[part];
-    state->first_residual[part] = first ? state->new_residual[part] : state->first_residual[part];
+    correction[part] += work->pushed[part] / free->coupling->relaxation;
+    change[part] = first ? 0 : pose->velocity[part] - work->last_velocity[part];
+    fall[part] = work->last_residual[part] - work->new_residual[part];
+    since_first[part] = first ? 0 : pose->velocity[part] - work->first_velocity[part];
+    work->last_velocity[part] = pose->velocity[part];
+    work->last_residual[part] = work->new_residual[part];
+    work->first_velocity[part] = first ? pose->velocity[part] : work->first_velocity[part];
+    work->first_residual[part] = first ? work->new_residual[part] : work->first_residual[part];
   }
-  multiply(&state->mobility, fall, expected);
-  const double size =
-      (state->crowded > 0 ? CROWDED_WEIGHT : 1) * speed_of_part(&free->models[k], correction);
+  multiply(&work->mobility, fall, expected);
+  const double wanted = speed_of_part(&free->models[k], correction),
+               beyond_noise = wanted - free->noise * bodies->integrator->speed_scale;
+  const double size = work->crowded > 0
+                          ? CROWDED_WEIGHT * wanted
+                          : qs_max(model->deforms ? SWIMMER_WEIGHT * beyond_noise : 0, wanted);
   const double moved = speed_of_part(&free->models[k], since_first);
   return (Imbalance){dot(change, fall), dot(expected, fall), moved * moved, size * size, size};
 }
@@ -189,12 +196,12 @@ QS_INLINE void weigh_free_body_done(const EmbeddedBoundary *bodies, const FreeBo
 }
 
 QS_INLINE double correct_velocity(const EmbeddedBoundary *bodies, const FreeBodies *free, int k) {
-  FreeState *state = &free->states[k];
+  FreeWork *work = &free->work[k];
   const double velocity[3] = {bodies->places[k].velocity[0], bodies->places[k].velocity[1],
                               bodies->places[k].velocity[2]};
   double residual[3];
   for (int part = 0; part < 3; part++) {
-    residual[part] = free->coupling->next_relaxation * state->new_residual[part];
+    residual[part] = free->coupling->next_relaxation * work->new_residual[part];
   }
   return want_velocity(bodies, free, k, velocity, residual);
 }
@@ -227,25 +234,26 @@ QS_INLINE void settle_free_body(const EmbeddedBoundary *bodies, const FreeBodies
   const bool *is_free = bodies->models[model->body].free, started = steps_taken(integrator) > 0;
   const Pose *pose = &bodies->poses[model->body];
   FreeState *state = &free->states[k];
+  FreeWork *work = &free->work[k];
   double change[3], fall[3], contact[3], pushed[3];
   for (int part = 0; part < 3; part++) {
-    change[part] = pose->velocity[part] - state->first_velocity[part];
-    fall[part] = state->first_residual[part] - state->new_residual[part] -
+    change[part] = pose->velocity[part] - work->first_velocity[part];
+    fall[part] = work->first_residual[part] - work->new_residual[part] -
                  spring_resistance(integrator, model, part) * change[part];
-    pushed[part] = state->pushed[part] / free->coupling->relaxation;
+    pushed[part] = work->pushed[part] / free->coupling->relaxation;
   }
-  const Matrix whole = free_inverse(state->mobility, is_free);
+  const Matrix whole = free_inverse(work->mobility, is_free);
   multiply(&whole, pushed, contact);
   /* Where other bodies have changed as much, the fall says little of this one. */
-  if (started && state->crowded == 0 &&
+  if (started && work->crowded == 0 &&
       speed_of_part(model, change) >
           qs_max(0.9 * free->coupling->changed, free->noise * integrator->speed_scale)) {
-    const Matrix axes = own_axes(integrator, free, k, pose);
+    const Matrix axes = own_axes(bodies, free, k);
     learn_resistance(state, &axes, is_free, change, fall);
   }
   for (int part = 0; part < 3; part++) {
     state->offset[part] = is_free[part] ? new_offset(integrator, state, pose->velocity, part) : 0;
-    const double owed = state->new_residual[part] + contact[part] -
+    const double owed = work->new_residual[part] + contact[part] -
                         backward_rate(integrator, 0, state->debt[0][part], state->debt[1][part],
                                       state->debt[2][part]);
     state->debt[2][part] = state->debt[1][part];
@@ -253,13 +261,13 @@ QS_INLINE void settle_free_body(const EmbeddedBoundary *bodies, const FreeBodies
     state->debt[0][part] = started && is_free[part] ? owed / integrator->gamma : 0;
     state->momentum[2][part] = state->momentum[1][part];
     state->momentum[1][part] = state->momentum[0][part];
-    state->momentum[0][part] = state->new_momentum[part];
+    state->momentum[0][part] = work->new_momentum[part];
     state->velocity[1][part] = state->velocity[0][part];
     state->velocity[0][part] = pose->velocity[part];
     state->acceleration[1][part] = state->acceleration[0][part];
     state->acceleration[0][part] = pose->acceleration[part];
     state->residual[1][part] = state->residual[0][part];
-    state->residual[0][part] = state->new_residual[part];
+    state->residual[0][part] = work->new_residual[part];
   }
 }
 

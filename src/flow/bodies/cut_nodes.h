@@ -132,12 +132,12 @@ QS_INLINE Hit wall_along(const Mesh *mesh, const CutFace *face, FaceCut next, in
   const int end = (face->cut.low > 0) - (face->cut.high > 0), line = 2 * face->n.across + 1;
   const Axis *along = &mesh->axis[face->c];
   const double from = along->face[face->n.along], width = along->width[face->n.along - (sign < 0)];
+  if (end != 0 && next.low < 1 && end == (next.low > 0) - (next.high > 0)) {
+    const Hit wall = end_of_face(mesh, face, sign, -end);
+    return (Hit){0.5 * width * face->open / (face->open - open_share(next)), wall.body, wall.twin};
+  }
   Hit hit = cast_ray(mesh, face->c, line + end, from, sign);
   hit.distance *= end != 0 ? 0.5 : 1;
-  if (end != 0 && next.low < 1 && end == (next.low > 0) - (next.high > 0)) {
-    hit = end_of_face(mesh, face, sign, -end);
-    hit.distance = 0.5 * width * face->open / (face->open - open_share(next));
-  }
   if (face->open == 1 && next.low < 1 && (next.low == 0 || next.high == 0)) {
     const Hit foot = cast_ray(mesh, face->c, line + (next.low > 0 ? -1 : 1), from, sign);
     const double start = qs_min(foot.distance, width), open = open_share(next),

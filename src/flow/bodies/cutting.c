@@ -39,7 +39,7 @@ void cut_grid(Bodies *bodies) {
   const Mesh *mesh = &domain->fields.mesh, sharp = sharpened(*mesh);
   const EmbeddedBoundary *embedded = &bodies->embedded;
   cut_sharply(domain, &sharp, embedded);
-  if (bodies->have_velocity) {
+  if (have_velocity(bodies)) {
     OVER(domain, mask_count(mesh, embedded), find_nearby_bodies, mesh, embedded);
     OVER(domain, embedded->vertex_count, find_gap, mesh, embedded, &bodies->gaps);
   }

@@ -34,9 +34,12 @@ typedef struct {
   double start_velocity[3];
   double fall; /* the acceleration by its weight and buoyancy, as it counts in the speed scale */
   double least_radius; /* of its skeleton */
-  bool invert, round, moves, deforms, has_surface,
-      rigid; /* a rigid one has neither of the last two */
+  bool invert, round, moves, deforms, has_surface;
 } BodyModel;
+
+QS_INLINE bool is_rigid(const BodyModel *model) {
+  return !model->deforms && !model->has_surface;
+}
 
 typedef struct {
   double centre[2], middle[2]; /* moved by whole periods, so that the middle is in the domain */
@@ -63,6 +66,12 @@ typedef struct {
   bool buried; /* the edge to the next one lies within the body's own periodic image */
 } WallVertex;
 
+/* A node's distance in cells from the one moving wall near it; or NO_BODY if that is not known. */
+typedef struct {
+  float distance;
+  int body;
+} LoneWall;
+
 /* How far SEGMENT_RUN segments in a row reach, so that a ray towards +x can pass them by. */
 typedef struct {
   double bottom, top, right;
@@ -83,12 +92,13 @@ typedef struct {
   bool only_fixed; /* the scan leaves out the bodies that move */
   double idle_dt;
   double max_start_speed; /* zero unless the initial velocity holds whole faces' means */
-  const BodyModel *models;
+  BodyModel *models;
   Segment *segments;
   const Segment *rest_segments; /* before the bodies deform; or NULL */
   WallVertex *vertices;
   FaceCut *fixed_faces[2]; /* as the fixed bodies alone cut them; or NULL if none moves */
-  uint64_t *nearby[2];     /* for each column and row, a bit for each wall near it */
+  LoneWall *lone_walls[2];
+  uint64_t *nearby[2]; /* for each column and row, a bit for each wall near it */
   const RunBounds *runs;
   const int *inverted;
   Pose *poses;
@@ -110,14 +120,23 @@ QS_INLINE double rigid_velocity(const Mesh *mesh, const Pose *pose, int c, doubl
          (c == 0 ? -1 : 1) * pose->velocity[2] * lever_arm(mesh, pose, 1 - c, across);
 }
 
-/* Part k of a body's velocity, by a second-order difference that never looks before the start. */
+/* A formula's first and second derivative in time. */
+typedef struct {
+  double first, second;
+} Rates;
+
+/* By second-order differences that never look before the start. */
+QS_INLINE Rates rates_of(const Program *formula, double x, double y, double t, double h) {
+  const double middle = qs_max(t, h);
+  const double before = evaluate(formula, x, y, middle - h), now = evaluate(formula, x, y, middle),
+               after = evaluate(formula, x, y, middle + h);
+  const double second = ((after - now) - (now - before)) / (h * h);
+  return (Rates){(after - before) / (2 * h) + (t - middle) * second, second};
+}
+
+/* Part k of a body's velocity. */
 QS_INLINE double motion_rate(const BodyModel *model, int k, double t, double h) {
-  const Program *offset = &model->motion[k];
-  const double later = evaluate(offset, 0, 0, t + h);
-  const double rate = t >= h ? (later - evaluate(offset, 0, 0, t - h)) / (2 * h)
-                             : (4 * (later - evaluate(offset, 0, 0, t)) -
-                                (evaluate(offset, 0, 0, t + 2 * h) - evaluate(offset, 0, 0, t))) /
-                                   (2 * h);
+  const double rate = rates_of(&model->motion[k], 0, 0, t, h).first;
   return k < 2 ? rate : rate * (M_PI / 180) + evaluate(&model->spin, 0, 0, t);
 }
 
@@ -189,5 +208,10 @@ QS_INLINE double turned_back(const Pose *pose, const double *vector, int d) {
 }
 
 QS_INLINE double placed(const Pose *pose, const double *point, int d) {
-  return pose->centre[d] + pose->cosine * point[d] + (d == 0 ? -1 : 1) * pose->sine * point[1 - d];
+  return pose->centre[d] + turned(pose, point, d);
+}
+
+/* Whether a ray from (x, y) towards +x crosses the edge from a to b. */
+QS_INLINE bool ray_crosses(double x, double y, const double *a, const double *b) {
+  return (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) * (b[0] - a[0]) / (b[1] - a[1]);
 }

@@ -29,7 +29,7 @@ static double thin_length(const EmbeddedBoundary *host, const BodyModel *model, 
 void warn_of_encounters(const Bodies *bodies) {
   Domain *domain = bodies->domain;
   const Case *spec = domain->spec;
-  if (!bodies->have_velocity) {
+  if (!have_velocity(bodies)) {
     return;
   }
   Arena scratch = {0};

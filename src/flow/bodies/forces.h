@@ -100,7 +100,7 @@ QS_INLINE double find_node_forces(const Fields *f, const MomentumTerms *terms,
   node->force = node_force(f, terms, projection, node);
   bool rigid = true;
   for (int s = 0; !bodies->all_rigid && s < node->shares.count; s++) {
-    rigid = rigid && bodies->models[node->shares.body[s]].rigid;
+    rigid = rigid && is_rigid(&bodies->models[node->shares.body[s]]);
   }
   node->couple = 0;
   if (!rigid && node->open == 0) {
@@ -160,9 +160,10 @@ QS_INLINE void report_motion(const Projection *projection, const EmbeddedBoundar
   }
   const double sum = (double)bodies->forces[BODY_SUMS * body + POWER] * bodies->tally->force_unit;
   row[COLUMN_POWER] =
-      model->rigid ? rigid_power
-                   : projection->density * (power_speed(integrator) * sum +
-                                            projection->viscosity * transposed_work(bodies, model));
+      is_rigid(model)
+          ? rigid_power
+          : projection->density * (power_speed(integrator) * sum +
+                                   projection->viscosity * transposed_work(bodies, model));
 }
 
 /* Columns: fx, fy and torque, then cd, cl and cm if the body has a reference. */

@@ -21,6 +21,7 @@ void declare_free_motion(FreeMotion *motion) {
   DECLARE(domain, motion->free.states, .name = "free.states", .saved = ESSENTIAL, .rows = count);
   DECLARE(domain, motion->contacts.memory, .name = "free.contacts", .saved = ESSENTIAL,
           .rows = count * SECTORS);
+  DECLARE(domain, motion->free.work, .rows = count);
   DECLARE(domain, motion->contacts.contacts, .rows = count * SECTORS);
   DECLARE(domain, motion->contacts.sums, .rows = count);
   DECLARE(domain, motion->free.coupling, .place = OFF_GRID);

@@ -17,8 +17,8 @@ typedef struct {
   double mass, inertia, centroid[2]; /* of a body that deforms, the inertia over its points' own */
   double weight[2];                  /* less the buoyancy */
   double stiffness[3], damping[3];
-  double virtual_mass[3];            /* estimates, in its own axes: the fluid's share included, */
-  double wall_moment[3], cell, size; /* and the integrals along the wall of 1, 1 and r^2 */
+  double virtual_mass[3];      /* estimates, in its own axes: the fluid's share included, */
+  double wall_moment[3], size; /* and the integrals along the wall of 1, 1 and r^2 */
 } FreeModel;
 
 typedef struct {
@@ -32,15 +32,18 @@ typedef struct {
   double residual[2][3]; /* without the contacts' forces */
   double debt[3][3];     /* the impulse that the residuals have left unbalanced */
   double learnt[3][3];   /* what its resistance differs by from the estimate, in units of that */
+  double centroid[2];    /* in its own axes, as last found */
+} FreeState;
 
-  double centroid[2]; /* in its own axes, as last found */
+/* What a step works out, and the next does not need. */
+typedef struct {
   double new_momentum[3], new_residual[3];
   double first_velocity[3], first_residual[3]; /* of this step's first pass, */
   double last_velocity[3], last_residual[3];   /* and of the one before the present */
   double wanted[3], pushed[3], pushers; /* the velocity without contacts, and what those add */
   double crowded;                       /* how many of its sectors are near another wall */
   Matrix mobility;                      /* the inverse of its resistance */
-} FreeState;
+} FreeWork;
 
 /* The progress of a step's passes; see coupling.h. */
 typedef struct {
@@ -55,6 +58,7 @@ typedef struct {
   const FreeModel *models;
   MassPoint *points;
   FreeState *states;
+  FreeWork *work;
   Coupling *coupling;
 } FreeBodies;
 
@@ -93,13 +97,11 @@ QS_INLINE void move_mass_point(const StepControl *control, const EmbeddedBoundar
                                const FreeBodies *free, int k) {
   MassPoint *point = &free->points[k];
   const BodyModel *model = &bodies->models[point->body];
-  const double t = control->integrator->time;
+  const double t = control->integrator->time,
+               h = rate_interval(control->idle_dt, control->integrator->dt[0]);
   for (int d = 0; d < 2; d++) {
-    double rates[2];
-    deformation_rates(model, point->rest, d, t,
-                      rate_interval(control->idle_dt, control->integrator->dt[0]), rates);
     point->at[d] = deformed(model, point->rest, d, t);
-    point->rate[d] = rates[0];
+    point->rate[d] = deformation_rates(model, point->rest, d, t, h).first;
   }
 }
 
@@ -142,7 +144,7 @@ QS_INLINE void find_residual(const Integrator *integrator, const FreeBodies *fre
   FreeState *state = &free->states[k];
   const MassSpread spread = mass_spread(free, model);
   const double *velocity = pose->velocity;
-  double *momentum = state->new_momentum, arm[2], excess[3];
+  double *momentum = free->work[k].new_momentum, arm[2], excess[3];
   for (int d = 0; d < 2; d++) {
     state->centroid[d] = spread.centroid[d];
     arm[d] = turned(pose, spread.centroid, d);
@@ -158,7 +160,7 @@ QS_INLINE void find_residual(const Integrator *integrator, const FreeBodies *fre
   }
   excess[2] += arm[0] * excess[1] - arm[1] * excess[0];
   for (int part = 0; part < 3; part++) {
-    state->new_residual[part] =
+    free->work[k].new_residual[part] =
         forces[part] / free->density + excess[part] -
         model->stiffness[part] * new_offset(integrator, state, velocity, part) -
         model->damping[part] * velocity[part];
@@ -167,23 +169,24 @@ QS_INLINE void find_residual(const Integrator *integrator, const FreeBodies *fre
 
 /* Friction against a change of the velocity within a step: across the Stokes layer, or a part of a
  * cell if that is more, and round the body. */
-QS_INLINE double step_friction(const Integrator *integrator, const FreeBodies *free,
+QS_INLINE double step_friction(const EmbeddedBoundary *bodies, const FreeBodies *free,
                                const FreeModel *model, int part) {
-  const double layer = qs_max(sqrt(free->viscosity / integrator->gamma), 0.3 * model->cell);
+  const double layer = qs_max(sqrt(free->viscosity / bodies->integrator->gamma),
+                              0.3 * bodies->models[model->body].cell);
   return free->viscosity * model->wall_moment[part] *
          ((part < 2 ? 2 : 1) / layer + 4 / model->size);
 }
 
 /* Takes a velocity to that of the centroid in the body's axes, in units in which the estimate of
  * its resistance is one. */
-QS_INLINE Matrix own_axes(const Integrator *integrator, const FreeBodies *free, int k,
-                          const Pose *pose) {
+QS_INLINE Matrix own_axes(const EmbeddedBoundary *bodies, const FreeBodies *free, int k) {
   const FreeModel *model = &free->models[k];
+  const Pose *pose = &bodies->poses[model->body];
   const double *c = free->states[k].centroid;
   Matrix to = {{{pose->cosine, pose->sine, -c[1]}, {-pose->sine, pose->cosine, c[0]}, {0, 0, 1}}};
   for (int part = 0; part < 3; part++) {
-    const double unit = sqrt(integrator->gamma * model->virtual_mass[part] +
-                             step_friction(integrator, free, model, part));
+    const double unit = sqrt(bodies->integrator->gamma * model->virtual_mass[part] +
+                             step_friction(bodies, free, model, part));
     for (int column = 0; column < 3; column++) {
       to.at[part][column] *= unit;
     }

@@ -58,17 +58,16 @@ static void add_mass_points(FreeMotion *motion, size_t *capacity, FreeModel *mod
 }
 
 /* The added masses are those of the ellipse in the body's box, with some of the smooth wall. */
-static FreeModel free_model(const Case *spec, int b) {
+static FreeModel free_model(const Case *spec, int b, double cell) {
   const Body *body = &spec->bodies[b];
   const Moments moments = moments_of(&body->shape.outline);
   const Box box = bounding_box(&body->shape.outline);
   FreeModel model = {.body = b,
                      .mass = body->mass / spec->density,
                      .inertia = body->inertia / spec->density,
-                     .centroid = {moments.centroid[0], moments.centroid[1]},
-                     .cell = cell_size_at(spec, body)};
-  const double half[2] = {0.5 * (box.high[0] - box.low[0]) + 0.5 * model.cell,
-                          0.5 * (box.high[1] - box.low[1]) + 0.5 * model.cell};
+                     .centroid = {moments.centroid[0], moments.centroid[1]}};
+  const double half[2] = {0.5 * (box.high[0] - box.low[0]) + 0.5 * cell,
+                          0.5 * (box.high[1] - box.low[1]) + 0.5 * cell};
   const double longer = qs_max(half[0], half[1]), squares = half[0] * half[0] - half[1] * half[1];
   model.size = 2 * longer;
   for (int d = 0; d < 2; d++) {
@@ -78,9 +77,9 @@ static FreeModel free_model(const Case *spec, int b) {
   }
   model.wall_moment[2] = moments.perimeter * (half[0] * half[0] + half[1] * half[1]) / 2;
   /* Or a massless circle would spin without bound at the least error in its torque. */
-  model.inertia = qs_max(model.inertia, 0.06 * model.cell * model.wall_moment[2]);
+  model.inertia = qs_max(model.inertia, 0.06 * cell * model.wall_moment[2]);
   model.virtual_mass[2] = model.inertia + M_PI / 8 * squares * squares +
-                          0.05 * model.cell * model.wall_moment[2] +
+                          0.05 * cell * model.wall_moment[2] +
                           (body->shape.round ? 0 : 0.05 * M_PI * pow(longer, 4));
   for (int k = 0; k < 3; k++) {
     model.stiffness[k] = body->freedoms[k].stiffness / spec->density;
@@ -113,11 +112,11 @@ void analyse_free_motion(FreeMotion *motion) {
   size_t capacity = 0;
   motion->host.models = models;
   for (int b = 0; b < spec->body_count; b++) {
-    BodyModel *rigid = &motion->bodies->host_models[b];
+    BodyModel *rigid = &motion->bodies->host.models[b];
     if (spec->bodies[b].is_free) {
       rigid->place = motion->host.count++;
       FreeModel *model = &models[rigid->place];
-      *model = free_model(spec, b);
+      *model = free_model(spec, b, rigid->cell);
       if (spec->bodies[b].deforms) {
         add_mass_points(motion, &capacity, model);
       }

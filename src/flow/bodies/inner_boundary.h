@@ -17,12 +17,8 @@ QS_INLINE void close_inner_boundary(const Fields *f, double viscosity,
   const double conductances[] = {plain.behind, plain.ahead, plain.below, plain.above};
   const double through[] = {flows.behind, flows.ahead, flows.below, flows.above};
   const double *q = velocity_at(f, c, 0) + n.at;
-  double own = q[0], spin = 0;
-  for (int k = 0; k < node->shares.count; k++) {
-    const Pose *pose = &bodies->poses[node->shares.body[k]];
-    own -= node->shares.share[k] * rigid_velocity(mesh, pose, c, across->centre[n.across]);
-    spin += node->shares.share[k] * pose->velocity[2];
-  }
+  const double own = q[0] - shared_rigid_velocity(mesh, bodies, &node->shares, node),
+               spin = shared_spin(bodies, &node->shares);
   for (int s = 0; s < 4; s++) {
     const int sign = 2 * (s & 1) - 1, d = s < 2 ? c : 1 - c;
     if (mesh->cuts
@@ -39,13 +35,6 @@ QS_INLINE void close_inner_boundary(const Fields *f, double viscosity,
   }
 }
 
-QS_INLINE double own_velocity(const Mesh *mesh, const EmbeddedBoundary *bodies, int body,
-                              const CutNode *node) {
-  const int c = node->component;
-  return node->velocity - rigid_velocity(mesh, &bodies->poses[body], c,
-                                         node_position(mesh, c, 1 - c, node->i, node->j));
-}
-
 /* Over the viscosity: the work of the listed nodes' friction within the body, which is not done on
  * the fluid. */
 QS_INLINE double inner_dissipation(const Mesh *mesh, const EmbeddedBoundary *bodies,
@@ -53,15 +42,15 @@ QS_INLINE double inner_dissipation(const Mesh *mesh, const EmbeddedBoundary *bod
   const int c = node->component, body = node->shares.body[0];
   const Faces plain = plain_conductances(mesh, c, node_of(mesh, c, node->i, node->j), true);
   const double conductances[] = {plain.behind, plain.ahead, plain.below, plain.above};
+  const double own = node->velocity - shared_rigid_velocity(mesh, bodies, &node->shares, node);
   double sum = 0;
   for (int s = 0; s < 4; s++) {
     const int sign = 2 * (s & 1) - 1, d = s < 2 ? c : 1 - c;
-    const CutNode *next =
-        cut_node(mesh, c, node->i + sign * (d == 0), node->j + sign * (d == 1), true);
+    const CutNode *next = next_cut_node(mesh, node, d, sign);
     if (next && node->shares.count == 1 && next->shares.count == 1 &&
         next->shares.body[0] == body) {
       const double rise =
-          own_velocity(mesh, bodies, body, next) - own_velocity(mesh, bodies, body, node);
+          (next->velocity - shared_rigid_velocity(mesh, bodies, &next->shares, next)) - own;
       sum += 0.5 * conductances[s] * (1 - 0.5 * (node->open + next->open)) * rise * rise;
     }
   }

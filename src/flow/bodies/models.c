@@ -45,8 +45,7 @@ static BodyModel body_model(const Body *body) {
                      .round = body->shape.round,
                      .moves = body->moves,
                      .deforms = body->deforms,
-                     .has_surface = body->has_surface,
-                     .rigid = !body->deforms && !body->has_surface};
+                     .has_surface = body->has_surface};
 }
 
 double cell_size_at(const Case *spec, const Body *body) {
@@ -82,20 +81,22 @@ void analyse_bodies(Bodies *bodies) {
   EmbeddedBoundary *host = &bodies->host;
   BodyModel *models = arena_array(&domain->arena, (size_t)spec->body_count, sizeof *models);
   int *inverted = arena_array(&domain->arena, (size_t)spec->body_count, sizeof *inverted);
-  bodies->host_models = models;
   WallList walls = {.arena = &domain->arena};
   *host = (EmbeddedBoundary){
       .body_count = spec->body_count, .all_rigid = true, .models = models, .inverted = inverted};
+  for (int b = 0; b < spec->body_count; b++) {
+    domain->fields.mesh.cuts.has_sources |= has_velocity(&spec->bodies[b]);
+  }
   for (int b = 0; b < spec->body_count; b++) {
     const Body *body = &spec->bodies[b];
     bodies->vary |=
         body->moves || (body->spin.uses | body->surface[0].uses | body->surface[1].uses) & USES_T;
     models[b] = body_model(body);
     upload_programs(&domain->host_pool, spec, body, &models[b]);
-    if (bodies->have_velocity) {
+    if (have_velocity(bodies)) {
       add_wall_of(&walls, spec, b, cell_size_at(spec, body), &models[b]);
     }
-    host->all_rigid &= models[b].rigid;
+    host->all_rigid &= is_rigid(&models[b]);
     inverted[host->inverted_count] = b;
     host->inverted_count += models[b].invert;
   }
@@ -176,7 +177,7 @@ void add_force_columns(Bodies *bodies) {
   const Case *spec = bodies->domain->spec;
   bodies->first_column = bodies->domain->history.columns;
   for (const Body *body = spec->bodies; body < spec->bodies + spec->body_count; body++) {
-    bodies->host_models[body - spec->bodies].column = bodies->domain->history.columns;
+    bodies->host.models[body - spec->bodies].column = bodies->domain->history.columns;
     for (int k = 0; k < force_columns(body); k++) {
       add_column(bodies->domain, body->name, names[k]);
     }
@@ -196,7 +197,7 @@ void add_motion_columns(Bodies *bodies) {
     for (int k = 0; k < spec->probe_count && spec->bodies[b].moves; k++) {
       shared = shared || strcmp(spec->probes[k].name, name) == 0;
     }
-    bodies->host_models[b].motion_column = domain->history.columns;
+    bodies->host.models[b].motion_column = domain->history.columns;
     for (int k = 0; k < MOTION_COLUMNS && spec->bodies[b].moves; k++) {
       bool taken = shared && (k == COLUMN_VELOCITY || k == COLUMN_VELOCITY + 1);
       for (int s = 0; shared && s < spec->scalar_count; s++) {

@@ -76,14 +76,8 @@ void declare_bodies(Bodies *bodies) {
     DECLARE(domain, cuts->sharp_solid, .place = AT_CELLS, .halo = true);
     for (int c = 0; c < 2; c++) {
       DECLARE(domain, cuts->sharp_faces[c], .place = place_of(c), .halo = true);
+      DECLARE(domain, embedded->lone_walls[c], .place = place_of(c), .halo = true);
     }
-  }
-  for (size_t b = 0; b < count; b++) {
-    bodies->have_velocity |= has_velocity(&domain->spec->bodies[b]);
-  }
-  for (int d = 0; d < 2 && bodies->have_velocity; d++) {
-    DECLARE(domain, embedded->nearby[d], .rows = (size_t)domain->spec->grid[d].cells + 1,
-            .columns = (count + 63) / 64);
   }
 }
 
@@ -125,6 +119,10 @@ static void create_gaps(Bodies *bodies) {
   }
   gaps->rows = qs_pool_upload(&domain->pool, rows, count, sizeof *rows);
   gaps->at_start = true;
+  for (int d = 0; d < 2; d++) {
+    DECLARE(domain, bodies->embedded.nearby[d], .rows = (size_t)domain->spec->grid[d].cells + 1,
+            .columns = (count + 63) / 64);
+  }
   DECLARE(domain, gaps->gaps, .rows = (size_t)bodies->host.vertex_count);
   DECLARE(domain, gaps->joined, .rows = (size_t)row_count, .columns = SIDES + count);
   DECLARE(domain, gaps->encounters, .name = "walls.encounters", .saved = ESSENTIAL,
@@ -141,10 +139,9 @@ void create_bodies(Bodies *bodies) {
   }
   upload_models(bodies);
   cuts->present = true;
-  cuts->has_sources = bodies->have_velocity;
   cuts->outermost = outermost_body(bodies, false);
   embedded->integrator = domain->control.integrator;
-  if (cuts->has_sources) {
+  if (have_velocity(bodies)) {
     make_room_for_region_sums(bodies->pressure);
     create_gaps(bodies);
   }

@@ -54,6 +54,7 @@ QS_INLINE FaceCut smooth_cut(const Mesh *mesh, const EmbeddedBoundary *bodies, i
                              int j) {
   const int at = place(mesh, i, j);
   const FaceCut fixed = bodies->fixed_faces[c][at], sharp = mesh->cuts.sharp_faces[c][at];
+  bodies->lone_walls[c][at].body = NO_BODY;
   if (fixed.low == 1 || mesh->marks[j * mesh->stretches + i / QS_STRETCH] == 0) {
     return fixed;
   }
@@ -62,6 +63,7 @@ QS_INLINE FaceCut smooth_cut(const Mesh *mesh, const EmbeddedBoundary *bodies, i
     return sharp;
   }
   const MovingWall wall = moving_wall(mesh, bodies, c, i, j);
+  remember_wall(bodies, c, at, &wall);
   const double share = spline_share(wall.distance);
   const double open = open_share(fixed) * qs_min(share, fluid + qs_max(2 * share - 1, 0));
   int owner = 0;
@@ -123,18 +125,8 @@ QS_INLINE double smooth_link(const Mesh *mesh, const EmbeddedBoundary *bodies, c
   return ends > 0 ? LAG_GAIN * (1 - 2 * qs_max(middle - (ends - 2 * middle) / 6, 0) / ends) : 1;
 }
 
-/* How the turning of its bodies changes a node's component across. */
-QS_INLINE double rigid_shear(const EmbeddedBoundary *bodies, const CutNode *node) {
-  double spin = 0;
-  for (int k = 0; k < node->movers.count; k++) {
-    spin += node->movers.share[k] * bodies->poses[node->movers.body[k]].velocity[2];
-  }
-  return node->component == 0 ? -spin : spin;
-}
-
 QS_INLINE double own_rise(const Mesh *mesh, const CutNode *node, int d, int sign) {
-  const CutNode *next =
-      cut_node(mesh, node->component, node->i + sign * (d == 0), node->j + sign * (d == 1), true);
+  const CutNode *next = next_cut_node(mesh, node, d, sign);
   return next && next->movers.count > 0 ? next->own_velocity - node->own_velocity : 0;
 }
 
@@ -151,8 +143,9 @@ QS_INLINE void smooth_cut_node(const Mesh *mesh, const EmbeddedBoundary *bodies,
   const WallMotion motion = shared_motion(mesh, bodies, &node->movers, node);
   const double slope[2] = {clearance_slope(mesh, node, 0), clearance_slope(mesh, node, 1)};
   /* Only the wall's advance lags; what it carries along itself would feed waves. */
-  const double advance = mesh->axis[1 - c].width[n.across] * motion.carrier[c] * slope[c] +
-                         mesh->axis[c].gap[n.along] * motion.carrier[1 - c] * slope[1 - c];
+  const double advance = (mesh->axis[1 - c].width[n.across] * motion.carrier[c] * slope[c] +
+                          mesh->axis[c].gap[n.along] * motion.carrier[1 - c] * slope[1 - c]) /
+                         qs_max(slope[0] * slope[0] + slope[1] * slope[1], 1);
   const double along = advance * slope[c], across = advance * slope[1 - c];
   Faces *to = &node->conductances;
   const Faces sharp = *to;
@@ -170,7 +163,9 @@ QS_INLINE void smooth_cut_node(const Mesh *mesh, const EmbeddedBoundary *bodies,
   const double weight =
       node->shares.count == 0 ? 1 : fixed - open + open * nearness / (nearness + fixed_wall + 1e-9);
   const double solid_weight = open < 1 ? (fixed - open) / (1 - open) : weight;
-  const double shear = rigid_shear(bodies, node), *gaps = mesh->axis[1 - c].gap + n.across;
+  /* How the turning of its bodies changes the component across. */
+  const double shear = (c == 0 ? -1 : 1) * shared_spin(bodies, &node->movers),
+               *gaps = mesh->axis[1 - c].gap + n.across;
   const double spared =
       (share * sharp.behind - to->behind) * own_rise(mesh, node, c, -1) +
       (share * sharp.ahead - to->ahead) * own_rise(mesh, node, c, 1) +

@@ -8,8 +8,8 @@
 
 /* The Gaussians' widths, in cells. The skeleton's draws it back from a tip, which it would
  * otherwise lengthen; it is less where the part is thicker. */
-#define CORNER_ROUNDING 0.4
-#define TIP_RETREAT 2.3
+#define CORNER_ROUNDING 0.5
+#define TIP_RETREAT 1.6
 /* The two walls of a thin part face away from each other; a right angle is not enough. */
 #define THIN_COSINE (-0.3)
 
@@ -20,8 +20,8 @@ static double distance(const double *a, const double *b) {
 static bool encloses(const Outline *outline, double x, double y) {
   bool inside = false;
   for (int k = 0; k < outline->count; k++) {
-    const double *a = outline->vertices[k].at, *b = outline->vertices[outline->vertices[k].next].at;
-    inside ^= (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) * (b[0] - a[0]) / (b[1] - a[1]);
+    const Vertex *v = &outline->vertices[k];
+    inside ^= ray_crosses(x, y, v->at, outline->vertices[v->next].at);
   }
   return inside;
 }
@@ -115,12 +115,15 @@ static void arc_mean(const WallVertex *vertices, int k, double sigma, bool of_co
     for (int here = k; arc < 4 * sigma;) {
       const int there = forward ? vertices[here].next : vertices[here].previous;
       const WallVertex *a = &vertices[here], *b = &vertices[there];
-      if ((forward ? a : b)->buried || there == k || (of_cores && !b->thin)) {
+      if ((forward ? a : b)->buried || there == k) {
         break;
       }
       const double length = distance(a->at, b->at), s = (arc + 0.5 * length) / sigma;
-      const double weight =
-          length * (of_cores ? a->radius + b->radius : 1) * qs_max(exp(-0.5 * s * s) - exp(-8), 0);
+      const double weight = length *
+                            (!of_cores            ? 1
+                             : a->thin && b->thin ? a->radius + b->radius
+                                                  : 0) *
+                            qs_max(exp(-0.5 * s * s) - exp(-8), 0);
       for (int d = 0; d < 2; d++) {
         sums[d] +=
             weight * (0.5 * (of_cores ? a->core[d] + b->core[d] : a->at[d] + b->at[d]) - own[d]);

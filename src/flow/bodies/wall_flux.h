@@ -74,7 +74,7 @@ QS_INLINE WallFlux find_wall_flux(const Mesh *mesh, UNUSED const Projection *pro
   }
   const double closed = closed_outflow(mesh, i, j, nodes);
   const bool junction = is_junction(mesh, i, j, nodes);
-  if (!junction && bodies->models[nodes[0]->shares.body[0]].rigid) {
+  if (!junction && is_rigid(&bodies->models[nodes[0]->shares.body[0]])) {
     nodes[LEFT]->source = nodes[LEFT]->doubt = 0;
     return (WallFlux){-closed, 0, fabs(closed), 0};
   }

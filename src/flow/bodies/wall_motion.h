@@ -12,70 +12,57 @@ QS_INLINE double deformed(const BodyModel *model, const double rest[2], int d, d
          evaluate(&model->deform[d], model->centre[0] + rest[0], model->centre[1] + rest[1], t);
 }
 
-/* Second-order differences that never look before the start: the three times, and the first and
- * second derivative from the values at them. */
-QS_INLINE double difference_time(double t, double h, int k) {
-  return qs_max(t, h) + (k - 1) * h;
-}
-
-QS_INLINE double second_derivative(const double values[3], double h) {
-  return ((values[2] - values[1]) - (values[1] - values[0])) / (h * h);
-}
-
-QS_INLINE double first_derivative(const double values[3], double t, double h) {
-  return (values[2] - values[0]) / (2 * h) + (t - qs_max(t, h)) * second_derivative(values, h);
-}
-
-/* The rate of a point's deformation, and that rate's own. */
-QS_INLINE void deformation_rates(const BodyModel *model, const double rest[2], int d, double t,
-                                 double h, double rates[2]) {
-  double values[3];
-  for (int k = 0; k < 3; k++) {
-    values[k] = evaluate(&model->deform[d], model->centre[0] + rest[0], model->centre[1] + rest[1],
-                         difference_time(t, h, k));
-  }
-  rates[0] = first_derivative(values, t, h);
-  rates[1] = second_derivative(values, h);
+QS_INLINE Rates deformation_rates(const BodyModel *model, const double rest[2], int d, double t,
+                                  double h) {
+  return rates_of(&model->deform[d], model->centre[0] + rest[0], model->centre[1] + rest[1], t, h);
 }
 
 typedef struct {
   double blowing[2], sliding[2], flow;
+  double acceleration[2];
 } SurfaceVelocity;
 
 /* The mean over the halves of a vertex's two edges, so that a jet's flow does not depend on where
- * the vertices fall. The formulas are taken at `time`, with the wall where it is at `now`. */
+ * the vertices fall. The acceleration is over a time h, with the wall held where it is. */
 SHARED_CALL SurfaceVelocity surface_velocity(const Mesh *mesh, const BodyModel *model,
                                              const Pose *pose, const WallVertex *vertices, int k,
-                                             double now, double time) {
+                                             double t, double h) {
   enum { SAMPLES = 4 };
-  SurfaceVelocity mean = {{0, 0}, {0, 0}, 0};
+  SurfaceVelocity mean = {{0, 0}, {0, 0}, 0, {0, 0}};
   double total = 1e-300;
   for (int way = -1; way <= 1; way += 2) {
     const WallVertex *other = &vertices[way > 0 ? vertices[k].next : vertices[k].previous];
-    double own[2], edge[2], speeds[2] = {0, 0};
+    double own[2], edge[2], speeds[2] = {0, 0}, rates[2] = {0, 0};
     for (int d = 0; d < 2; d++) {
-      own[d] = deformed(model, vertices[k].rest_at, d, now);
-      edge[d] = way * (deformed(model, other->rest_at, d, now) - own[d]);
+      own[d] = deformed(model, vertices[k].rest_at, d, t);
+      edge[d] = way * (deformed(model, other->rest_at, d, t) - own[d]);
     }
     for (int sample = 0; sample < SAMPLES; sample++) {
       const double share = way * (sample + 0.5) / (2 * SAMPLES);
       const double point[2] = {own[0] + share * edge[0], own[1] + share * edge[1]};
       const double x = into_period(&mesh->axis[0], placed(pose, point, 0)),
                    y = into_period(&mesh->axis[1], placed(pose, point, 1));
-      speeds[0] += evaluate(&model->surface[0], x, y, time) / (model->invert ? -SAMPLES : SAMPLES);
-      speeds[1] += evaluate(&model->surface[1], x, y, time) / SAMPLES;
+      for (int part = 0; part < 2; part++) {
+        const double weight = (part == 0 && model->invert ? -1.0 : 1.0) / SAMPLES,
+                     now = evaluate(&model->surface[part], x, y, t);
+        speeds[part] += weight * now;
+        rates[part] += weight * (evaluate(&model->surface[part], x, y, t + h) - now) / h;
+      }
     }
     const bool buried = (way > 0 ? &vertices[k] : other)->buried;
     total += hypot(edge[0], edge[1]);
     mean.flow += buried ? 0 : (model->invert ? -0.5 : 0.5) * speeds[0] * hypot(edge[0], edge[1]);
     for (int d = 0; d < 2; d++) {
-      mean.blowing[d] += speeds[0] * (d == 0 ? edge[1] : -edge[0]);
+      const double normal = d == 0 ? edge[1] : -edge[0];
+      mean.acceleration[d] += rates[0] * normal + rates[1] * edge[d];
+      mean.blowing[d] += speeds[0] * normal;
       mean.sliding[d] += speeds[1] * edge[d];
     }
   }
   for (int d = 0; d < 2; d++) {
     mean.blowing[d] /= total;
     mean.sliding[d] /= total;
+    mean.acceleration[d] /= total;
   }
   return mean;
 }
@@ -86,26 +73,22 @@ QS_INLINE double move_vertex(const Mesh *mesh, const StepControl *control,
   Integrator *integrator = control->integrator;
   WallVertex *v = &bodies->vertices[k];
   const BodyModel *model = &bodies->models[v->body];
-  if (model->rigid) {
+  if (is_rigid(model)) {
     return 0;
   }
   const Pose *pose = &bodies->poses[v->body];
   const double t = integrator->time, h = rate_interval(control->idle_dt, integrator->dt[0]);
-  const SurfaceVelocity now = surface_velocity(mesh, model, pose, bodies->vertices, k, t, t),
-                        soon = surface_velocity(mesh, model, pose, bodies->vertices, k, t, t + h);
+  const SurfaceVelocity now = surface_velocity(mesh, model, pose, bodies->vertices, k, t, h);
   double edge[2], total = 0;
   for (int d = 0; d < 2; d++) {
     v->at[d] = deformed(model, v->rest_at, d, t);
     v->core[d] = deformed(model, v->rest_core, d, t);
-    double rates[2];
-    deformation_rates(model, v->rest_at, d, t, h, rates);
-    v->deforming[d] = rates[0];
+    v->deforming[d] = deformation_rates(model, v->rest_at, d, t, h).first;
     v->blowing[d] = now.blowing[d];
     v->sliding[d] = now.sliding[d];
-    const double change = (soon.blowing[d] - now.blowing[d]) + (soon.sliding[d] - now.sliding[d]);
-    v->acceleration[d] = steps_taken(integrator) > 0 ? change / h : 0;
+    v->acceleration[d] = steps_taken(integrator) > 0 ? now.acceleration[d] : 0;
     edge[d] = deformed(model, bodies->vertices[v->next].rest_at, d, t) - v->at[d];
-    total += v->core[d] + edge[d] + change;
+    total += v->core[d] + edge[d] + now.acceleration[d];
   }
   if (!isfinite(total)) {
     note_failure(integrator, DRIVER_NOT_FINITE);
@@ -166,13 +149,13 @@ QS_INLINE void add_deformation(const EmbeddedBoundary *bodies, int body, const d
   const Pose *pose = &bodies->poses[body];
   const double t = bodies->integrator->time,
                h = rate_interval(bodies->idle_dt, bodies->integrator->dt[0]);
-  double rest[2] = {foot[0], foot[1]}, rates[2][2];
+  double rest[2] = {foot[0], foot[1]}, velocity[2], acceleration[2];
   const bool found = undo_deformation(model, point, t, rest);
   for (int d = 0; d < 2; d++) {
-    deformation_rates(model, found ? rest : foot, d, t, h, rates[d]);
+    const Rates rates = deformation_rates(model, found ? rest : foot, d, t, h);
+    velocity[d] = rates.first;
+    acceleration[d] = rates.second;
   }
-  const double velocity[2] = {rates[0][0], rates[1][0]},
-               acceleration[2] = {rates[0][1], rates[1][1]};
   for (int d = 0; d < 2; d++) {
     const double own = turned(pose, velocity, d);
     motion->carrier[d] += own;
@@ -225,7 +208,7 @@ QS_INLINE WallMotion wall_motion(const Mesh *mesh, const EmbeddedBoundary *bodie
         (c == 0 ? -1 : 1) * pose->acceleration[2] * lever_arm(mesh, pose, 1 - c, at[1 - c]) -
         pose->velocity[2] * pose->velocity[2] * lever_arm(mesh, pose, c, at[c]);
   }
-  if (!model->rigid) {
+  if (!is_rigid(model)) {
     add_own_motion(mesh, bodies, body, at, &motion);
   }
   return motion;
@@ -251,6 +234,26 @@ QS_INLINE WallMotion shared_motion(const Mesh *mesh, const EmbeddedBoundary *bod
       mean.carrier[d] += shares->share[k] * motion.carrier[d];
       mean.passing[d] += shares->share[k] * motion.passing[d];
     }
+  }
+  return mean;
+}
+
+/* The same of their rigid motion alone: the node's component, and the rate of turning. */
+QS_INLINE double shared_rigid_velocity(const Mesh *mesh, const EmbeddedBoundary *bodies,
+                                       const Shares *shares, const CutNode *node) {
+  const int c = node->component;
+  const double across = node_position(mesh, c, 1 - c, node->i, node->j);
+  double mean = 0;
+  for (int k = 0; k < shares->count; k++) {
+    mean += shares->share[k] * rigid_velocity(mesh, &bodies->poses[shares->body[k]], c, across);
+  }
+  return mean;
+}
+
+QS_INLINE double shared_spin(const EmbeddedBoundary *bodies, const Shares *shares) {
+  double mean = 0;
+  for (int k = 0; k < shares->count; k++) {
+    mean += shares->share[k] * bodies->poses[shares->body[k]].velocity[2];
   }
   return mean;
 }

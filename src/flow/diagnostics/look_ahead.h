@@ -75,20 +75,25 @@ QS_INLINE DriverSample sample_body(const Drivers *drivers, int body, int index, 
   for (int part = 0; part < SPEEDS; part++) {
     sample.values[part] = body_rate(bodies, model, part, t, h) * (part == 2 ? model->reach : 1);
   }
-  if (!model->rigid && index > 0) {
+  if (!is_rigid(model) && index > 0) {
     const int64_t count = model->end_vertex - model->first_vertex;
     const double *rest =
         bodies->vertices[model->first_vertex + count * (index - 1) / (WALL_SAMPLES - 1)].rest_at;
     for (int d = 0; d < 2; d++) {
-      double rates[2];
-      deformation_rates(model, rest, d, t, h, rates);
       const double own =
           evaluate(&model->surface[d], model->centre[0] + rest[0], model->centre[1] + rest[1], t);
-      sample.values[d] += rates[0] + (isfinite(own) ? own : 0);
+      sample.values[d] += deformation_rates(model, rest, d, t, h).first + (isfinite(own) ? own : 0);
     }
   }
   for (int part = 0; part < SPEEDS; part++) {
     sample.courant_rate += fabs(sample.values[part]) / drivers->mesh.smallest_width;
+    /* Of a free motion only the start drives the flow, or a runaway would excuse itself. */
+    if (model->free[part]) {
+      const double rate = body_rate(bodies, model, part, t, h),
+                   most = fabs(model->start_velocity[part]);
+      sample.values[part] +=
+          (qs_min(qs_max(rate, -most), most) - rate) * (part == 2 ? model->reach : 1);
+    }
   }
   return sample;
 }

@@ -198,8 +198,7 @@ SHARED_CALL bool is_in_body(const Mesh *mesh, const EmbeddedBoundary *bodies, in
     }
     QS_UNROLL_8 for (int k = first + warp.rank; k < end; k += warp.size) {
       const Segment segment = bodies->segments[k];
-      const double *a = segment.from, *b = segment.to;
-      enclosed ^= (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) * (b[0] - a[0]) / (b[1] - a[1]);
+      enclosed ^= ray_crosses(x, y, segment.from, segment.to);
     }
   }
   return qs_warp_xor(warp, enclosed) != model->invert;

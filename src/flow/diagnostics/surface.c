@@ -205,6 +205,6 @@ Surface body_surface(Diagnostics *diagnostics, int body) {
     }
   }
   thin_out(&surface, diagnostics->bodies->embedded.node_capacity);
-  measure_surface(diagnostics, &surface, &pose, diagnostics->bodies->host.models[body].rigid);
+  measure_surface(diagnostics, &surface, &pose, is_rigid(&diagnostics->bodies->host.models[body]));
   return surface;
 }

@@ -34,6 +34,12 @@ QS_INLINE const CutNode *cut_node(const Mesh *mesh, int c, int i, int j, bool ir
   return slot > 0 ? &mesh->cuts.nodes[slot - 1] : NULL;
 }
 
+/* That of the next node along axis d, in the direction of `sign`. */
+QS_INLINE const CutNode *next_cut_node(const Mesh *mesh, const CutNode *node, int d, int sign) {
+  return cut_node(mesh, node->component, node->i + sign * (d == 0), node->j + sign * (d == 1),
+                  true);
+}
+
 QS_INLINE double open_share_at(const Mesh *mesh, int c, int i, int j, bool irregular) {
   return near_bodies(mesh, irregular) ? open_share(face_cut(mesh, c, i, j)) : 1;
 }

@@ -130,7 +130,7 @@ Mesh lay_out_mesh(QsPool *pool, const Case *spec) {
                .origin = (int)padding.origin,
                .size = (int)padding.size,
                .length = qs_min(lx, ly),
-               .smallest_width = qs_min(smallest_width(&grid[0]), smallest_width(&grid[1])),
+               .smallest_width = finest_width(spec),
                .area = lx * ly,
                .closed = true,
                .mark_reach = (spec->solver.central ? 2 : 3) + (has_moving_body(spec) ? 3 : 0),

@@ -2,7 +2,8 @@
  *
  * A given value (Dirichlet) acts on each cell's centre at the true distance along the grid lines
  * (Gibou and others, 2002). A flux (Neumann) or a transfer (Robin) acts on the stretch of wall
- * inside each cut cell. */
+ * inside each cut cell. So does a surface that blows: its fluid has the given value, if there is
+ * one, and else the cell's own. */
 #pragma once
 
 #include "flow/scalars/scalar.h"
@@ -15,12 +16,13 @@ enum { EXCHANGES = 12 };
 /* Any condition in Robin's form: flux + conductance (value - scalar) enters a cell. */
 typedef struct {
   double flux, conductance, value;
-  int face, body; /* one of these is -1; both are if there is no wall */
+  double blown;   /* the volume that a body's surface lets in */
+  int face, body; /* whose diffusive flux it is; the other is -1 */
   bool weighted;  /* by theta; otherwise it is wholly implicit */
 } Robin;
 
 QS_INLINE Robin no_wall(void) {
-  return (Robin){0, 0, 0, -1, NO_BODY, false};
+  return (Robin){0, 0, 0, 0, -1, NO_BODY, false};
 }
 
 /* For a point `depth` inside the fluid; a centre in a cut cell may lie behind the wall. */
@@ -194,7 +196,9 @@ SHARED_CALL Robin wall_after(const ScalarPass *a, int i, int j, int s, int half)
     ends[end].body = unsure ? ends[1 - end].body : ends[end].body;
   }
   const int body = ends[half].body, parts = ends[0].body == ends[1].body ? 1 : 2;
-  if (half == parts || is_fixed_on(a, body)) {
+  const Condition *condition = body_condition(a, body);
+  if (half == parts ||
+      (condition->fixed && condition->blowing.length == 0 && condition->blowing.constant == 0)) {
     return no_wall();
   }
   double chord[2], middle[2], at[2];
@@ -205,11 +209,13 @@ SHARED_CALL Robin wall_after(const ScalarPass *a, int i, int j, int s, int half)
     at[d] = mesh->axis[d].centre[d == 0 ? i : j] + middle[d];
   }
   const double length = qs_max(hypot(chord[0], chord[1]), 1e-300);
-  const Condition *condition = body_condition(a, body);
   Robin robin = robin_condition(condition, a->scalar.diffusivity, at,
                                 condition_time(a->fields.integrator, condition), length,
                                 (chord[1] * middle[0] - chord[0] * middle[1]) / length);
-  robin.body = body;
+  robin.blown = length * evaluate(&condition->blowing, at[0], at[1],
+                                  a->fields.integrator->time - 0.5 * a->fields.integrator->dt[0]);
+  robin.conductance = condition->fixed ? qs_max(robin.blown, 0) : robin.conductance;
+  robin.body = condition->fixed ? NO_BODY : body; /* what it brings so is no diffusive flux */
   return robin;
 }
 

@@ -271,13 +271,18 @@ QS_INLINE void apply_diffusion_done(const ScalarPass *a, double clipped) {
   note_clipping(a, clipped);
 }
 
+typedef struct {
+  double scalar, volume; /* summed */
+} Inflow;
+
 /* What the sides and the bodies let in, as the solve took it. */
-QS_INLINE double sum_boundary_fluxes(const ScalarPass *a, int i, int j, bool irregular) {
+QS_INLINE Inflow sum_boundary_fluxes(const ScalarPass *a, int i, int j, bool irregular) {
   const Mesh *mesh = &a->fields.mesh;
   const ScalarField *scalar = &a->scalar;
   const int at = place(mesh, i, j);
+  Inflow inflow = {0, 0};
   if (!is_boundary_cell(mesh, i, j, irregular)) {
-    return 0;
+    return inflow;
   }
   for (int side = 0; side < SIDES; side++) {
     const Node n = node_of(mesh, side / 2, i, j);
@@ -286,13 +291,13 @@ QS_INLINE double sum_boundary_fluxes(const ScalarPass *a, int i, int j, bool irr
       scalar->diffused[boundary_face_index(mesh, face)] = 0;
     }
   }
-  double inflow = 0;
   for (int k = 0; k < EXCHANGES && is_live(mesh, i, j, irregular); k++) {
     const Robin robin = exchange_of(a, i, j, k).robin;
     const double own =
         a->to[at] - (robin.weighted ? (1 - scalar->state->theta) * (a->to[at] - a->from[at]) : 0);
     const double flux = robin.flux + robin.conductance * (robin.value - own);
-    inflow += flux;
+    inflow.scalar += flux + robin.blown * own;
+    inflow.volume += robin.blown;
     if (robin.face >= 0) {
       scalar->diffused[robin.face] = flux;
     } else if (robin.body != NO_BODY) {
@@ -302,19 +307,20 @@ QS_INLINE double sum_boundary_fluxes(const ScalarPass *a, int i, int j, bool irr
   return inflow;
 }
 
-QS_INLINE void sum_boundary_fluxes_done(const ScalarPass *a, double inflow) {
+QS_INLINE void sum_boundary_fluxes_done(const ScalarPass *a, Inflow inflow) {
   Integrator *integrator = a->fields.integrator;
-  add_to_budget(a, inflow, integrator->dt[0]);
+  add_to_budget(a, inflow.scalar, integrator->dt[0]);
+  a->scalar.state->volume += inflow.volume * integrator->dt[0];
   if (a->scalar.rows.cg && steps_taken(integrator) > 0) {
     note_solve(integrator, a->scalar.rows.cg, DIFFUSION_UNSOLVED);
   }
 }
 
-QS_INLINE double sum_side_fluxes(const ScalarPass *a, int k) {
+QS_INLINE Inflow sum_side_fluxes(const ScalarPass *a, int k) {
   const Mesh *mesh = &a->fields.mesh;
   return sum_boundary_fluxes(a, side_cell_index(mesh, k, 0), side_cell_index(mesh, k, 1), true);
 }
 
-QS_INLINE void sum_side_fluxes_done(const ScalarPass *a, double inflow) {
+QS_INLINE void sum_side_fluxes_done(const ScalarPass *a, Inflow inflow) {
   sum_boundary_fluxes_done(a, inflow);
 }

@@ -27,8 +27,8 @@
   KERNEL(ONCE, count_scalar_sweeps, (ScalarPass))                                                  \
   KERNEL(GRID_RARE_SUM, apply_diffusion, (ScalarPass),                                             \
          TUNED("apply_diffusion", "") MOVES(28) RESIDENT(8))                                       \
-  KERNEL(GRID_REDUCE(double, 1), sum_boundary_fluxes, (ScalarPass), REPORTED_AS("book_contacts"))  \
-  KERNEL(REDUCE(double, 1), sum_side_fluxes, (ScalarPass), REPORTED_AS("book_side_contacts"))      \
+  KERNEL(GRID_REDUCE(Inflow, 2), sum_boundary_fluxes, (ScalarPass), REPORTED_AS("book_contacts"))  \
+  KERNEL(REDUCE(Inflow, 2), sum_side_fluxes, (ScalarPass), REPORTED_AS("book_side_contacts"))      \
   KERNEL(GRID_REDUCE(ScalarIntegrals, 4), integrate_scalar, (ScalarPass),                          \
          MOVES(8) RESIDENT(6) REPORTED_AS("weigh_scalar"))                                         \
   KERNEL(GRID_REDUCE(ScalarExtent, 0), fix_conservation, (ScalarPass),                             \

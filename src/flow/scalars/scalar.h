@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   bool fixed;
   Program value, flux, transfer;
+  Program blowing; /* a body's surface.normal */
 } Condition;
 
 /* The integrals of |change| over the fluid, summed over the run, of the two steps that only mend
@@ -46,7 +47,7 @@ typedef struct {
 typedef struct {
   double diffusivity, buoyancy[2], reference;
   double unit;                 /* a typical rate of change */
-  bool given_on_bodies;        /* some body gives it a value or a flux */
+  bool given_on_bodies;        /* some body gives it a value or a flux, or blows */
   const Condition *conditions; /* on each part, then on each body */
   SampledFormula source;
   double *values, *earlier;

@@ -96,8 +96,13 @@ static void upload_conditions(Domain *domain, const Scalar *scalar, ScalarField 
     const ScalarCondition *given = &scalar->conditions[k];
     conditions[k] = (Condition){given->fixed, upload_program(pool, spec, &given->value),
                                 upload_program(pool, spec, &given->flux),
-                                upload_program(pool, spec, &given->transfer)};
+                                upload_program(pool, spec, &given->transfer), .blowing = {0}};
     field->given_on_bodies |= k >= spec->part_count && gives_something(given);
+  }
+  for (int b = 0; b < spec->body_count; b++) {
+    const Formula *blowing = &spec->bodies[b].surface[0];
+    conditions[spec->part_count + b].blowing = upload_program(pool, spec, blowing);
+    field->given_on_bodies |= !is_zero(blowing);
   }
   field->conditions = qs_pool_upload(pool, conditions, (size_t)count, sizeof *conditions);
 }

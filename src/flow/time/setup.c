@@ -3,7 +3,7 @@
 StepControl step_control_of(const Case *spec) {
   enum { FEWEST_STEPS = 100 };
   const double lx = axis_length(&spec->grid[0]), ly = axis_length(&spec->grid[1]);
-  const double h = qs_min(smallest_width(&spec->grid[0]), smallest_width(&spec->grid[1]));
+  const double h = finest_width(spec);
   StepControl control = {.viscosity = spec->viscosity,
                          .length = qs_min(lx, ly),
                          .smallest_width = h,

@@ -1,4 +1,4 @@
-/* The period of a signal that is short, or that drifts. */
+/* The frequency of a signal, which may be short, rippled or drifting. */
 #pragma once
 
 #include <stddef.h>
@@ -7,5 +7,7 @@ typedef struct {
   double time, value;
 } TimedValue;
 
-/* Not a number unless the signal repeats within two thirds of its span. Times must rise. */
-double repeat_period(const TimedValue *series, size_t count);
+enum { FEWEST_PERIODS = 4 }; /* that are enough to count on */
+
+/* Not a number if there is none. Times must rise. */
+double main_frequency(const TimedValue *series, size_t count, double mean);

@@ -4,7 +4,6 @@
 #include "io/tables/period.h"
 
 enum { CD, CL, CM, COEFFICIENTS };
-enum { FEWEST_PERIODS = 4 };
 enum { POWER_MEAN = FORCE_FIGURES, Y_AMPLITUDE, FORCE_NOISE, THRUST, EFFICIENCY };
 
 #define LOUD_NOISE 0.03
@@ -103,67 +102,10 @@ void add_to_statistics(Statistics *statistics, const Flow *flow, const double *r
   }
 }
 
-/* Of the lift above its mean, over the step that ends at k. */
-static double impulse(const BodyRecord *record, size_t k) {
-  const TimedValue *at = &record->series[k];
-  return (at->value - record->mean[CL]) * (at->time - at[-1].time);
-}
-
-/* The largest impulse between two crossings of the mean. */
-static double largest_swing(const BodyRecord *record) {
-  double swing = 0, largest = 0;
-  for (size_t k = 1; k < record->count; k++) {
-    const double step = impulse(record, k);
-    swing = (step < 0) == (swing < 0) ? swing + step : step;
-    largest = qs_max(fabs(swing), largest);
-  }
-  return largest;
-}
-
-typedef struct {
-  int count;
-  double first, last;
-} Rises;
-
-/* The times at which the lift rises through its mean. Ripples and spikes cross it too, so only
- * the deepest trough of the summed impulse counts, between a fall and a rise of some size. */
-static Rises find_rises(const BodyRecord *record) {
-  const double least_swing = 0.2 * largest_swing(record);
-  double first = 0, last = 0, retreat = 0; /* of the sum from its last peak or trough */
-  int rises = 0, falls = 0;
-  bool fallen = false;
-  for (size_t k = 1; k < record->count; k++) {
-    const TimedValue *a = &record->series[k - 1], *b = &record->series[k];
-    if (fallen && retreat == 0 && a->value < record->mean[CL] && b->value >= record->mean[CL]) {
-      last = a->time + (b->time - a->time) * (record->mean[CL] - a->value) / (b->value - a->value);
-      rises = falls;
-      first = rises == 1 ? last : first;
-    }
-    retreat = qs_max(retreat + (fallen ? 1 : -1) * impulse(record, k), 0);
-    if (retreat > least_swing) {
-      fallen = !fallen;
-      falls += fallen;
-      retreat = 0;
-    }
-  }
-  return (Rises){rises, first, last};
-}
-
-/* The rises give the mean frequency even of an irregular lift. But a few of them are not enough to
- * count on, and a lift that drifts crosses its mean only for a part of the time. */
 static double lift_frequency(const BodyRecord *record, double rms) {
-  if (!(rms > 1e-5 * (fabs(record->maximum[CD]) + fabs(record->maximum[CL])))) {
-    return NAN;
-  }
-  const Rises rises = find_rises(record);
-  const double frequency = rises.count >= 2 ? (rises.count - 1) / (rises.last - rises.first) : NAN;
-  const double span = record->series[record->count - 1].time - record->series[0].time;
-  const double period = repeat_period(record->series, record->count);
-  const double mismatch = fabs(frequency * period - 1);
-  const bool all_counted =
-      rises.count >= FEWEST_PERIODS && rises.count + 1.5 > span / period && mismatch < 0.01;
-  const bool ripple = mismatch > 0.3; /* repeats, where the rises follow the main swing */
-  return all_counted || ripple || isnan(period) ? frequency : 1 / period;
+  return rms > 1e-5 * (fabs(record->maximum[CD]) + fabs(record->maximum[CL]))
+             ? main_frequency(record->series, record->count, record->mean[CL])
+             : NAN;
 }
 
 static double lift_rms(const Statistics *statistics, const BodyRecord *record) {
