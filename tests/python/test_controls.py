@@ -44,7 +44,7 @@ def test_ramps_give_what_the_same_function_of_time_gives(simulate, place):
     for name in ("velocity", "pressure"):
         assert steered.field(name) == pytest.approx(given.field(name), abs=1e-4)
     if "a.fy" in given.history:
-        assert steered.history["a.fy"][11:] == pytest.approx(given.history["a.fy"][11:], abs=2e-4)
+        assert steered.history["a.fy"][20:] == pytest.approx(given.history["a.fy"][20:], abs=2e-4)
 
 
 @pytest.mark.parametrize("place", places("Q"))

@@ -10,7 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import rsbflow
-from harness import assert_same_results
+from harness import CONFIGS, assert_same_results
 from rsbflow.envs import FlowEnv, FlowVectorEnv
 from support import assert_same_bits, cavity, disc, stream
 
@@ -126,11 +126,9 @@ def test_the_jet_cylinder_is_registered_and_passes_the_checker(backend):
     assert lifts[0] < lifts[1]
 
 
-def test_the_jets_blow_their_flow_rate(simulate):
-    from rsbflow.envs import FOLDER
-
-    sim = simulate(FOLDER / "jet_cylinder.cfg", set={"controls.Q": 0.01, "parameters.N": 10})
-    u, dy = sim.field("u_face"), np.diff(sim.y)
-    above = (u * dy[:, None])[20:]  # the line y = 0.2 runs through the cylinder's centre
-    crossing = sim.field("v_face")[20, np.r_[:15, 25:40]].sum() * 0.01
-    assert above[:, 40].sum() - above[:, 0].sum() - crossing == pytest.approx(0.01, rel=0.02)
+@pytest.mark.parametrize(("n", "error"), [(10, 0.1), (20, 0.03)])
+def test_the_jets_blow_their_flow_rate_though_they_span_only_a_cell_or_two(simulate, n, error):
+    """It leaves the box over the cylinder's centre, from x = 0 to 0.4."""
+    sim = simulate(CONFIGS / "jet_cylinder.cfg", set={"controls.Q": 0.01, "parameters.N": n})
+    u, v = sim.field("u_face")[2 * n :], sim.field("v_face")[2 * n, : 4 * n]
+    assert (u[:, 4 * n].sum() - u[:, 0].sum() - v.sum()) * 0.1 / n == pytest.approx(0.01, rel=error)

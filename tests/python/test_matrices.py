@@ -9,7 +9,7 @@ import rsbflow
 from rsbflow.sparse import Matrix
 
 random = np.random.default_rng(3)
-LINE = sp.diags([-1, 2, -1], [-1, 0, 1], shape=(20, 20))
+LINE = sp.diags([-1.0, 2, -1], [-1, 0, 1], shape=(20, 20))
 POISSON = sp.kronsum(LINE, LINE)
 
 

@@ -249,13 +249,17 @@ struct QsTiling {
   }
 };
 
+// A short list goes a warp a block. It then spreads over the chip, and a slow warp holds up no more
+// than its own registers while other streams wait.
+enum { QS_SHORT_LIST = 8192 };
+
 static inline int qs_list_blocks(int count) {
   return qs_pieces(count, count >= (1 << 20) ? 4 * QS_THREADS : QS_THREADS);
 }
 
 #define QS_FOR_LIST(k, count)                                                                      \
-  for (unsigned k = blockIdx.x * QS_THREADS + threadIdx.x; k < (unsigned)(count);                  \
-       k += gridDim.x * QS_THREADS)
+  for (unsigned k = blockIdx.x * blockDim.x + threadIdx.x; k < (unsigned)(count);                  \
+       k += gridDim.x * blockDim.x)
 
 // The blocks of a kernel that must fit on a multiprocessor. A file may define this first, to keep
 // the irregular cells' many registers from holding up the interior.
@@ -274,8 +278,10 @@ static inline int qs_list_blocks(int count) {
     }                                                                                              \
   }                                                                                                \
   static void run_##name(QsBackend *backend, const Args *args, int count) {                        \
-    qs_launch(backend, QS_LABEL(name), name##_kernel, qs_list_blocks(count), QS_THREADS, *args,    \
-              count);                                                                              \
+    const bool few = count <= QS_SHORT_LIST;                                                       \
+    qs_launch(backend, QS_LABEL(name), name##_kernel,                                              \
+              few ? qs_pieces(count, QS_WARP) : qs_list_blocks(count), few ? QS_WARP : QS_THREADS, \
+              *args, count);                                                                       \
   }
 
 #define QS_CUDA_REDUCE(name, Args, sums, maxima)                                                   \

@@ -30,14 +30,16 @@ static Batch until_time(double time) {
   return (Batch){time, INFINITY, INT64_MAX, 0, 0};
 }
 
-/* A reference step is 0.5 h / V, and the driving speed V is 1. Slow set-ups get a shorter window.
- * The kernels are timed over a few more steps. */
+/* A reference step is 0.5 h / V, and the driving speed V is 1 but in a user's case. Slow set-ups
+ * get a shorter window. The kernels are timed over a few more steps. */
 static void time_steps(Bench *bench, BenchCase *subject, Error *error) {
   enum { WATCHED = 20 };
   Flow *flow = &subject->flow;
   const int timed = subject->kind->cusparse ? 20 : bench->backend->kind == QS_CUDA ? 2000 : 200;
   const int skipped = timed / 5;
-  const double reference = 0.5 * flow->domain.control.smallest_width;
+  const StepControl *control = &flow->domain.control;
+  const double speed = subject->kind->text ? 1 : control->expected_speed;
+  const double reference = speed > 0 ? 0.5 * control->smallest_width / speed : control->idle_dt;
   const double cells = (double)cell_count(flow->spec);
   FILE *file = tmpfile();
   if (!file) {
@@ -137,7 +139,7 @@ static void run_benchmark(Bench *bench, const char *name, Error *error) {
   bench->backend->most_bytes_held = 0;
   bench->phases.count = 0;
   if (open_bench_case(&subject, bench->backend, name, error)) {
-    printf("%-22s", name);
+    printf("%-21s ", name);
     json_put(&bench->entry, "name", json_text(name));
     (subject.kind->solve_only ? time_solve : time_steps)(bench, &subject, error);
     json_put(&bench->entry, "phases", list_phases(&bench->phases, bench->bandwidth));

@@ -92,6 +92,10 @@ static const char *discs(Arena *arena, int count) {
 }
 
 const BenchKind *find_bench_kind(const char *name, int *side, Error *error) {
+  static const BenchKind own_case = {0};
+  if (strchr(name, '.')) {
+    return &own_case;
+  }
   for (int k = 0; k < COUNT_OF(kinds); k++) {
     const size_t length = strlen(kinds[k].prefix);
     char *end = NULL;
@@ -114,10 +118,12 @@ bool open_bench_case(BenchCase *subject, QsBackend *backend, const char *name, E
   }
   Arena scratch = {0};
   const char *text =
-      arena_printf(&scratch, "parameters = { N = %d; }; %s %s", side, subject->kind->text,
-                   subject->kind->crowded ? crowd(&scratch)
-                   : subject->kind->discs ? discs(&scratch, subject->kind->discs)
-                                          : "");
+      !subject->kind->text
+          ? NULL
+          : arena_printf(&scratch, "parameters = { N = %d; }; %s %s", side, subject->kind->text,
+                         subject->kind->crowded ? crowd(&scratch)
+                         : subject->kind->discs ? discs(&scratch, subject->kind->discs)
+                                                : "");
   const bool read = case_read(&subject->spec, &(CaseSource){.path = name, .text = text}, error);
   arena_free(&scratch);
   return read && flow_analyse(&subject->flow, &subject->spec, backend, error) &&

@@ -1,10 +1,10 @@
-/* The cases that bench and tune time, by names such as cavity-1024. */
+/* The cases that bench and tune time, by names such as cavity-1024, or from a file. */
 #pragma once
 
 #include "flow/flow.h"
 
 typedef struct {
-  const char *prefix, *text;
+  const char *prefix, *text; /* NULL for a file */
   QsPreconditioner preconditioner;
   bool solve_only; /* one pressure solve is timed, not steps */
   bool cusparse;

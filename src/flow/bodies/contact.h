@@ -38,7 +38,7 @@ QS_INLINE void find_lever(const Mesh *mesh, const EmbeddedBoundary *bodies, int 
                           const Gap *gap, double sign, double lever[3], double *given) {
   const BodyModel *model = &bodies->models[body];
   const Pose *pose = &bodies->poses[body];
-  const WallMotion motion = wall_motion(mesh, bodies, body, gap->at);
+  const WallMotion motion = wall_motion(mesh, bodies, body, gap->at, NO_HINT);
   lever[2] = 0;
   for (int d = 0; d < 2; d++) {
     lever[d] = sign * gap->normal[d];

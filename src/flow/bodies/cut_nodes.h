@@ -18,6 +18,7 @@ typedef struct {
   Node n;
   FaceCut cut;
   double open, height, at;
+  int foot;
 } CutFace;
 
 QS_INLINE FaceCut neighbour_cut(const Mesh *mesh, int c, Node n, int along, int across) {
@@ -36,9 +37,10 @@ QS_INLINE double velocity_of_wall(const Mesh *mesh, const EmbeddedBoundary *bodi
                                   const CutFace *face, Hit hit, double shift, double across) {
   const double along = mesh->axis[face->c].face[face->n.along] + shift;
   const double at[2] = {face->c == 0 ? along : across, face->c == 0 ? across : along};
-  const double own = wall_velocity(mesh, bodies, hit.body, face->c, at);
-  return hit.twin == NO_BODY ? own
-                             : 0.5 * (own + wall_velocity(mesh, bodies, hit.twin, face->c, at));
+  const double own = wall_velocity(mesh, bodies, hit.body, face->c, at, face->foot);
+  return hit.twin == NO_BODY
+             ? own
+             : 0.5 * (own + wall_velocity(mesh, bodies, hit.twin, face->c, at, NO_HINT));
 }
 
 QS_INLINE Hit end_of_face(const Mesh *mesh, const CutFace *face, int along, int sign) {
@@ -207,6 +209,18 @@ QS_INLINE Shares shares_of_node(const Mesh *mesh, const CutNode *node, const Cut
   return normalised(&weights);
 }
 
+/* While no body moves, the nodes are listed once, and so is this found. */
+QS_INLINE void remember_foot(const Mesh *mesh, const EmbeddedBoundary *bodies, CutNode *node) {
+  const int body = node->shares.body[0], c = node->component;
+  if (!bodies->all_rigid && !bodies->fixed_faces[0] && node->foot == NO_HINT &&
+      node->shares.count == 1 && bodies->models[body].has_surface) {
+    const double at[2] = {node_position(mesh, c, 0, node->i, node->j),
+                          node_position(mesh, c, 1, node->i, node->j)};
+    double point[2];
+    node->foot = foot_from_hint(mesh, bodies, body, at, NO_HINT, point).edge;
+  }
+}
+
 QS_INLINE void find_conductances(const Mesh *mesh, const EmbeddedBoundary *bodies, int k) {
   if (k >= bodies->tally->node_count) {
     return;
@@ -217,8 +231,10 @@ QS_INLINE void find_conductances(const Mesh *mesh, const EmbeddedBoundary *bodie
   const Axis *across = &mesh->axis[1 - c];
   const FaceCut cut = neighbour_cut(mesh, c, n, 0, 0);
   const double height = across->width[n.across];
-  const CutFace face = {
-      c, n, cut, open_share(cut), height, across->centre[n.across] + centroid_offset(cut) * height};
+  const CutFace face = {c,         n,
+                        cut,       open_share(cut),
+                        height,    across->centre[n.across] + centroid_offset(cut) * height,
+                        node->foot};
   WallSum walls = {{0, 0}, {0, 0}, {0}};
   Faces conductances = {0, 0, 0, 0};
   if (face.open > 0) {
@@ -239,6 +255,7 @@ QS_INLINE void find_conductances(const Mesh *mesh, const EmbeddedBoundary *bodie
   node->wall = walls.conductance[0] + kept * walls.conductance[1];
   node->wall_rhs = walls.rhs[0] + kept * walls.rhs[1];
   node->shares = shares_of_node(mesh, node, &face, &walls);
+  remember_foot(mesh, bodies, node);
   const WallMotion motion = shared_motion(mesh, bodies, &node->shares, node);
   node->velocity = motion.velocity[c];
   node->carrier[0] = motion.carrier[0];

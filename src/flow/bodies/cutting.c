@@ -13,6 +13,7 @@ void pose_bodies(Bodies *bodies) {
   OVER(domain, embedded->body_count, place_body, mesh, &domain->control, embedded);
   if (!embedded->all_rigid) {
     OVER(domain, embedded->vertex_count, move_vertex, mesh, &domain->control, embedded);
+    OVER(domain, embedded->vertex_count, spread_surface, embedded);
   }
   if (embedded->rest_segments) {
     OVER(domain, embedded->segment_count, deform_segment, embedded);

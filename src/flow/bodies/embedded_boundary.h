@@ -53,12 +53,18 @@ typedef struct {
   int body;
 } Segment;
 
+/* Means along an edge: blowing and sliding, and their rates. */
+typedef struct {
+  double length, speeds[2], rates[2];
+} EdgeSurface;
+
 /* A vertex of a body's wall, which is its outline with edges shorter than a cell; see wall.c. All
  * is in the body's own axes. */
 typedef struct {
   double at[2], core[2];           /* the vertex, and its point of the skeleton */
   double rest_at[2], rest_core[2]; /* the same before the body deforms */
   double deforming[2];
+  EdgeSurface surface;                            /* of the edge to the next one */
   double blowing[2], sliding[2], acceleration[2]; /* of its surface */
   double radius;                                  /* of the circle about its core */
   int previous, next, loop_end, body;

@@ -13,6 +13,7 @@
 #define BODIES_KERNELS(KERNEL)                                                                     \
   KERNEL(EACH, place_body, (Mesh, StepControl, EmbeddedBoundary))                                  \
   KERNEL(REDUCE(double, 1), move_vertex, (Mesh, StepControl, EmbeddedBoundary))                    \
+  KERNEL(EACH, spread_surface, (EmbeddedBoundary))                                                 \
   KERNEL(EACH, deform_segment, (EmbeddedBoundary))                                                 \
   KERNEL(EACH, clear_scan, (Mesh))                                                                 \
   KERNEL(EACH, scan_segment, (Mesh, EmbeddedBoundary))                                             \

@@ -26,29 +26,64 @@ typedef struct {
   double normal[2]; /* the way that the distance grows */
 } Foot;
 
-/* Of two edges that end at the nearest vertex, the one that faces the point gives the sign. */
+/* Of two edges that end at the nearest vertex, the one that faces the point gives the sign. `least`
+ * is the square of the foot's distance. */
+QS_INLINE void try_edge(const WallVertex *vertices, int k, const double point[2], Foot *foot,
+                        double *least) {
+  const double *from = vertices[k].at, *to = vertices[vertices[k].next].at;
+  const double tx = to[0] - from[0], ty = to[1] - from[1], x = point[0] - from[0],
+               y = point[1] - from[1], length = sqrt(tx * tx + ty * ty) + 1e-300;
+  const double along = (x * tx + y * ty) / length, out = (x * ty - y * tx) / length;
+  const double beyond = along - qs_min(qs_max(along, 0), length);
+  const double squared = out * out + (1 + 1e-7) * beyond * beyond;
+  if (squared < *least) {
+    *least = squared;
+    const double radius = sqrt(squared), distance = out < 0 ? -radius : radius;
+    const double a = radius > 0 ? out / distance : 1, b = radius > 0 ? beyond / distance : 0;
+    *foot = (Foot){k,
+                   (along - beyond) / length,
+                   distance,
+                   {(a * ty + b * tx) / length, (b * ty - a * tx) / length}};
+  }
+}
+
 QS_INLINE Foot nearest_foot(const WallVertex *vertices, const BodyModel *model,
                             const double point[2], double radius) {
   Foot foot = {-1, 0, radius, {0, 0}};
   double least = radius * radius;
   for (int k = next_edge_near(vertices, model, model->first_vertex, point, radius);
-       k < model->end_vertex; k = next_edge_near(vertices, model, k + 1, point, radius)) {
-    const double *from = vertices[k].at, *to = vertices[vertices[k].next].at;
-    const double tx = to[0] - from[0], ty = to[1] - from[1], x = point[0] - from[0],
-                 y = point[1] - from[1], length = sqrt(tx * tx + ty * ty) + 1e-300;
-    const double along = (x * tx + y * ty) / length, out = (x * ty - y * tx) / length;
-    const double beyond = along - qs_min(qs_max(along, 0), length);
-    const double squared = out * out + (1 + 1e-7) * beyond * beyond;
-    if (squared < least) {
-      least = squared;
-      radius = sqrt(squared);
-      const double distance = out < 0 ? -radius : radius;
-      const double a = radius > 0 ? out / distance : 1, b = radius > 0 ? beyond / distance : 0;
-      foot = (Foot){k,
-                    (along - beyond) / length,
-                    distance,
-                    {(a * ty + b * tx) / length, (b * ty - a * tx) / length}};
+       k < model->end_vertex;
+       k = next_edge_near(vertices, model, k + 1, point, fabs(foot.distance))) {
+    try_edge(vertices, k, point, &foot, &least);
+  }
+  return foot;
+}
+
+QS_INLINE double squared_distance(const WallVertex *v, const double point[2]) {
+  const double x = v->at[0] - point[0], y = v->at[1] - point[1];
+  return x * x + y * y;
+}
+
+/* Walks along the wall from a vertex while that brings it nearer. It finds no edge where the wall
+ * is buried. */
+QS_INLINE Foot descend_to_foot(const WallVertex *vertices, int k, const double point[2],
+                               double radius) {
+  const bool forward = squared_distance(&vertices[vertices[k].next], point) <
+                       squared_distance(&vertices[vertices[k].previous], point);
+  for (double nearest = squared_distance(&vertices[k], point);;) {
+    const int other = forward ? vertices[k].next : vertices[k].previous;
+    const double squared = squared_distance(&vertices[other], point);
+    if (!(squared < nearest)) {
+      break;
     }
+    nearest = squared;
+    k = other;
+  }
+  Foot foot = {-1, 0, radius, {0, 0}};
+  double least = radius * radius;
+  for (int end = 0; end < 2 && !vertices[k].buried && !vertices[vertices[k].previous].buried;
+       end++) {
+    try_edge(vertices, end ? k : vertices[k].previous, point, &foot, &least);
   }
   return foot;
 }
@@ -88,4 +123,22 @@ SHARED_CALL Foot find_foot(const Mesh *mesh, const EmbeddedBoundary *bodies, int
     }
   }
   return best;
+}
+
+enum { NO_HINT = -1, NEAREST_IMAGE = 4 };
+
+/* At any distance. The hint is an edge nearby, which spares the search if it is this body's. */
+QS_INLINE Foot foot_from_hint(const Mesh *mesh, const EmbeddedBoundary *bodies, int body,
+                              const double at[2], int hint, double point[2]) {
+  double radius = 4 * bodies->models[body].cell;
+  Foot foot = {-1, 0, 0, {0, 0}};
+  if (hint != NO_HINT && bodies->vertices[hint].body == body) {
+    point_in_image(mesh, &bodies->poses[body], NEAREST_IMAGE, at, point);
+    foot = descend_to_foot(bodies->vertices, hint, point, radius);
+  }
+  for (int tries = 0; foot.edge < 0 && tries < 12; tries++) {
+    foot = find_foot(mesh, bodies, body, at, radius, point);
+    radius *= 4;
+  }
+  return foot;
 }

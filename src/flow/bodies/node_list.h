@@ -27,6 +27,7 @@ QS_INLINE int slot_for(const Mesh *mesh, const EmbeddedBoundary *bodies, int c, 
   node->i = i;
   node->j = j;
   node->component = c;
+  node->foot = NO_HINT;
   node->source = 0;
   node->foreseen = NAN;
   return (int)k + 1;
@@ -82,13 +83,15 @@ QS_INLINE void deform_solid(const Fields *f, const EmbeddedBoundary *bodies, int
     const Node n = node_of(mesh, c, i, j);
     if (is_distinct(mesh, c, n) && mesh->cuts.slots[c][n.at] < 0) {
       const int body = mesh->cuts.faces[c][n.at].low_body;
-      bool matters = bodies->models[body].moves;
-      for (int k = 0; !matters && k < 9; k++) {
-        matters = cut_node(mesh, c, i + k % 3 - 1, j + k / 3 - 1, true);
+      const bool moves = bodies->models[body].moves;
+      const CutNode *beside = NULL;
+      for (int k = 0; !moves && !beside && k < 9; k++) {
+        beside = cut_node(mesh, c, i + k % 3 - 1, j + k / 3 - 1, true);
       }
-      if (matters) {
+      if (moves || beside) {
         const double at[2] = {node_position(mesh, c, 0, i, j), node_position(mesh, c, 1, i, j)};
-        velocity_at(f, c, 0)[n.at] = wall_velocity(mesh, bodies, body, c, at);
+        velocity_at(f, c, 0)[n.at] =
+            wall_velocity(mesh, bodies, body, c, at, beside ? beside->foot : NO_HINT);
       }
     }
   }

@@ -17,59 +17,11 @@ QS_INLINE Rates deformation_rates(const BodyModel *model, const double rest[2], 
   return rates_of(&model->deform[d], model->centre[0] + rest[0], model->centre[1] + rest[1], t, h);
 }
 
-typedef struct {
-  double blowing[2], sliding[2], flow;
-  double acceleration[2];
-} SurfaceVelocity;
-
-/* The mean over the halves of a vertex's two edges, so that a jet's flow does not depend on where
- * the vertices fall. The acceleration is over a time h, with the wall held where it is. */
-SHARED_CALL SurfaceVelocity surface_velocity(const Mesh *mesh, const BodyModel *model,
-                                             const Pose *pose, const WallVertex *vertices, int k,
-                                             double t, double h) {
-  enum { SAMPLES = 4 };
-  SurfaceVelocity mean = {{0, 0}, {0, 0}, 0, {0, 0}};
-  double total = 1e-300;
-  for (int way = -1; way <= 1; way += 2) {
-    const WallVertex *other = &vertices[way > 0 ? vertices[k].next : vertices[k].previous];
-    double own[2], edge[2], speeds[2] = {0, 0}, rates[2] = {0, 0};
-    for (int d = 0; d < 2; d++) {
-      own[d] = deformed(model, vertices[k].rest_at, d, t);
-      edge[d] = way * (deformed(model, other->rest_at, d, t) - own[d]);
-    }
-    for (int sample = 0; sample < SAMPLES; sample++) {
-      const double share = way * (sample + 0.5) / (2 * SAMPLES);
-      const double point[2] = {own[0] + share * edge[0], own[1] + share * edge[1]};
-      const double x = into_period(&mesh->axis[0], placed(pose, point, 0)),
-                   y = into_period(&mesh->axis[1], placed(pose, point, 1));
-      for (int part = 0; part < 2; part++) {
-        const double weight = (part == 0 && model->invert ? -1.0 : 1.0) / SAMPLES,
-                     now = evaluate(&model->surface[part], x, y, t);
-        speeds[part] += weight * now;
-        rates[part] += weight * (evaluate(&model->surface[part], x, y, t + h) - now) / h;
-      }
-    }
-    const bool buried = (way > 0 ? &vertices[k] : other)->buried;
-    total += hypot(edge[0], edge[1]);
-    mean.flow += buried ? 0 : (model->invert ? -0.5 : 0.5) * speeds[0] * hypot(edge[0], edge[1]);
-    for (int d = 0; d < 2; d++) {
-      const double normal = d == 0 ? edge[1] : -edge[0];
-      mean.acceleration[d] += rates[0] * normal + rates[1] * edge[d];
-      mean.blowing[d] += speeds[0] * normal;
-      mean.sliding[d] += speeds[1] * edge[d];
-    }
-  }
-  for (int d = 0; d < 2; d++) {
-    mean.blowing[d] /= total;
-    mean.sliding[d] /= total;
-    mean.acceleration[d] /= total;
-  }
-  return mean;
-}
-
-/* Returns the flow that it blows. */
+/* Also finds the mean speeds of the surface along the edge to the next vertex, and their rates with
+ * the wall held where it is. Returns the flow that the edge blows. */
 QS_INLINE double move_vertex(const Mesh *mesh, const StepControl *control,
                              const EmbeddedBoundary *bodies, int k) {
+  enum { SAMPLES_A_CELL = 12 };
   Integrator *integrator = control->integrator;
   WallVertex *v = &bodies->vertices[k];
   const BodyModel *model = &bodies->models[v->body];
@@ -78,29 +30,84 @@ QS_INLINE double move_vertex(const Mesh *mesh, const StepControl *control,
   }
   const Pose *pose = &bodies->poses[v->body];
   const double t = integrator->time, h = rate_interval(control->idle_dt, integrator->dt[0]);
-  const SurfaceVelocity now = surface_velocity(mesh, model, pose, bodies->vertices, k, t, h);
   double edge[2], total = 0;
   for (int d = 0; d < 2; d++) {
     v->at[d] = deformed(model, v->rest_at, d, t);
     v->core[d] = deformed(model, v->rest_core, d, t);
     v->deforming[d] = deformation_rates(model, v->rest_at, d, t, h).first;
-    v->blowing[d] = now.blowing[d];
-    v->sliding[d] = now.sliding[d];
-    v->acceleration[d] = steps_taken(integrator) > 0 ? now.acceleration[d] : 0;
     edge[d] = deformed(model, bodies->vertices[v->next].rest_at, d, t) - v->at[d];
-    total += v->core[d] + edge[d] + now.acceleration[d];
+    total += v->core[d] + edge[d];
   }
-  if (!isfinite(total)) {
+  EdgeSurface mean = {hypot(edge[0], edge[1]), {0, 0}, {0, 0}};
+  const int count = model->has_surface
+                        ? 1 + (int)(SAMPLES_A_CELL * qs_min(mean.length / model->cell, 1) - 1e-6)
+                        : 0;
+  for (int sample = 0; sample < count; sample++) {
+    const double share = (sample + 0.5) / count;
+    const double point[2] = {v->at[0] + share * edge[0], v->at[1] + share * edge[1]};
+    const double x = into_period(&mesh->axis[0], placed(pose, point, 0)),
+                 y = into_period(&mesh->axis[1], placed(pose, point, 1));
+    for (int part = 0; part < 2; part++) {
+      const double now = evaluate(&model->surface[part], x, y, t);
+      mean.speeds[part] += now / count;
+      mean.rates[part] += (evaluate(&model->surface[part], x, y, t + h) - now) / (h * count);
+    }
+  }
+  v->surface = mean;
+  if (!isfinite(total + mean.rates[0] + mean.rates[1])) {
     note_failure(integrator, DRIVER_NOT_FINITE);
-  } else if (model->deforms && hypot(edge[0], edge[1]) > model->longest_edge) {
+  } else if (model->deforms && mean.length > model->longest_edge) {
     note_failure(integrator, WALL_TORN);
   }
-  return now.flow;
+  return v->buried ? 0 : mean.speeds[0] * mean.length;
 }
 
 QS_INLINE void move_vertex_done(UNUSED const Mesh *mesh, UNUSED const StepControl *control,
                                 const EmbeddedBoundary *bodies, double flow) {
   bodies->tally->blown = flow;
+}
+
+/* The integral of a hat of half-width 1, from its middle. */
+QS_INLINE double under_hat(double reach) {
+  return reach < 1 ? reach * (1 - 0.5 * reach) : 0.5;
+}
+
+/* A vertex takes the edges' mean under a hat that reaches a cell each way. Values a cell apart then
+ * add up to the whole flow, however narrow a jet is and wherever it lies. */
+QS_INLINE void spread_surface(const EmbeddedBoundary *bodies, int k) {
+  WallVertex *vertices = bodies->vertices, *v = &vertices[k];
+  const BodyModel *model = &bodies->models[v->body];
+  if (!model->has_surface) {
+    return;
+  }
+  EdgeSurface sum = {1e-300, {0, 0}, {0, 0}};
+  for (int forward = 0; forward < 2; forward++) {
+    double arc = 0;
+    for (int edge = forward ? k : v->previous; arc < 1 && !vertices[edge].buried;
+         edge = forward ? vertices[edge].next : vertices[edge].previous) {
+      const EdgeSurface *own = &vertices[edge].surface;
+      const double start = arc;
+      arc += qs_max(own->length / model->cell, 1e-4);
+      const double weight = under_hat(arc) - under_hat(start);
+      sum.length += weight;
+      for (int part = 0; part < 2; part++) {
+        sum.speeds[part] += weight * own->speeds[part];
+        sum.rates[part] += weight * own->rates[part];
+      }
+    }
+  }
+  const double *before = vertices[v->previous].at, *after = vertices[v->next].at;
+  const double scale =
+      1 / (sum.length * (v->surface.length + vertices[v->previous].surface.length) + 1e-300);
+  for (int d = 0; d < 2; d++) {
+    const double tangent = scale * (after[d] - before[d]);
+    const double normal =
+        (model->invert == (d == 0) ? -scale : scale) * (after[1 - d] - before[1 - d]);
+    v->blowing[d] = sum.speeds[0] * normal;
+    v->sliding[d] = sum.speeds[1] * tangent;
+    v->acceleration[d] =
+        steps_taken(bodies->integrator) > 0 ? sum.rates[0] * normal + sum.rates[1] * tangent : 0;
+  }
 }
 
 QS_INLINE void deform_segment(const EmbeddedBoundary *bodies, int k) {
@@ -168,14 +175,10 @@ QS_INLINE void add_deformation(const EmbeddedBoundary *bodies, int body, const d
 }
 
 SHARED_CALL void add_own_motion(const Mesh *mesh, const EmbeddedBoundary *bodies, int body,
-                                const double at[2], WallMotion *motion) {
+                                const double at[2], int hint, WallMotion *motion) {
   const Pose *pose = &bodies->poses[body];
-  double point[2] = {0, 0}, rest[2] = {0, 0}, radius = bodies->models[body].cell;
-  Foot foot = {-1, 0, 0, {0, 0}};
-  for (int tries = 0; foot.edge < 0 && tries < 12; tries++) {
-    radius *= 4;
-    foot = find_foot(mesh, bodies, body, at, radius, point);
-  }
+  double point[2] = {0, 0}, rest[2] = {0, 0};
+  const Foot foot = foot_from_hint(mesh, bodies, body, at, hint, point);
   if (foot.edge < 0) {
     return;
   }
@@ -196,7 +199,7 @@ SHARED_CALL void add_own_motion(const Mesh *mesh, const EmbeddedBoundary *bodies
 }
 
 QS_INLINE WallMotion wall_motion(const Mesh *mesh, const EmbeddedBoundary *bodies, int body,
-                                 const double at[2]) {
+                                 const double at[2], int hint) {
   const BodyModel *model = &bodies->models[body];
   const Pose *pose = &bodies->poses[body];
   WallMotion motion;
@@ -209,15 +212,15 @@ QS_INLINE WallMotion wall_motion(const Mesh *mesh, const EmbeddedBoundary *bodie
         pose->velocity[2] * pose->velocity[2] * lever_arm(mesh, pose, c, at[c]);
   }
   if (!is_rigid(model)) {
-    add_own_motion(mesh, bodies, body, at, &motion);
+    add_own_motion(mesh, bodies, body, at, hint, &motion);
   }
   return motion;
 }
 
 QS_INLINE double wall_velocity(const Mesh *mesh, const EmbeddedBoundary *bodies, int body, int c,
-                               const double at[2]) {
+                               const double at[2], int hint) {
   return bodies->all_rigid ? rigid_velocity(mesh, &bodies->poses[body], c, at[1 - c])
-                           : wall_motion(mesh, bodies, body, at).velocity[c];
+                           : wall_motion(mesh, bodies, body, at, hint).velocity[c];
 }
 
 /* The mean over a node's bodies, at the node. */
@@ -227,7 +230,7 @@ QS_INLINE WallMotion shared_motion(const Mesh *mesh, const EmbeddedBoundary *bod
                         node_position(mesh, node->component, 1, node->i, node->j)};
   WallMotion mean = {{0, 0}, {0, 0}, {0, 0}, {0, 0}};
   for (int k = 0; k < shares->count; k++) {
-    const WallMotion motion = wall_motion(mesh, bodies, shares->body[k], at);
+    const WallMotion motion = wall_motion(mesh, bodies, shares->body[k], at, node->foot);
     for (int d = 0; d < 2; d++) {
       mean.velocity[d] += shares->share[k] * motion.velocity[d];
       mean.acceleration[d] += shares->share[k] * motion.acceleration[d];

@@ -33,7 +33,8 @@ void create_drivers(DriverWatch *watch, const Boundary *boundary, const Bodies *
       boundary->values,
       bodies->embedded,
       {momentum->given_forcing[0].program, momentum->given_forcing[1].program},
-      qs_pool_upload(&domain->pool, signals, (size_t)watch->signal_count, sizeof *signals)};
+      qs_pool_upload(&domain->pool, signals, (size_t)watch->signal_count, sizeof *signals),
+      boundary->varies ? 0 : boundary_face_count(&domain->mesh)};
 }
 
 /* The largest speed and acceleration at a time, and how far each is from that at another. */
@@ -109,7 +110,8 @@ void find_drive(DriverWatch *watch) {
 
 static void shorten_once(void *context) {
   DriverWatch *watch = context;
-  OVER(watch->domain, watch->sample_count, sample_curvature, &watch->drivers);
+  OVER(watch->domain, watch->sample_count - watch->drivers.first_varying, sample_curvature,
+       &watch->drivers);
   if (watch->signal_count > 0) {
     OVER(watch->domain, watch->signal_count, sample_signals, &watch->drivers);
   }

@@ -21,6 +21,7 @@ typedef struct {
   EmbeddedBoundary bodies;
   Program forcing[2];
   const Signal *signals;
+  int first_varying; /* sample */
 } Drivers;
 
 QS_INLINE int sample_count(const Axis *axis) {
@@ -148,7 +149,8 @@ typedef struct {
 } Curvature;
 
 /* The inner point is off the middle, so that no wave can hide. */
-QS_INLINE Curvature sample_curvature(const Drivers *drivers, int index) {
+QS_INLINE Curvature sample_curvature(const Drivers *drivers, int k) {
+  const int index = drivers->first_varying + k;
   const double t = drivers->control.integrator->time, dt = coming_step(&drivers->control);
   const DriverSample start = sample_driver(drivers, index, 0, dt),
                      now = sample_driver(drivers, index, t, dt);

@@ -244,8 +244,9 @@ QS_INLINE double sample_at(const Solution *solution, int c, const SamplePoint *p
   }
   const int body =
       c == CELL_CENTRED ? NO_BODY : body_holding(mesh, &solution->bodies, point->at, warp);
-  const double value = body == NO_BODY ? fit_near_wall(solution, c, point, warp)
-                                       : wall_velocity(mesh, &solution->bodies, body, c, point->at);
+  const double value = body == NO_BODY
+                           ? fit_near_wall(solution, c, point, warp)
+                           : wall_velocity(mesh, &solution->bodies, body, c, point->at, NO_HINT);
   return isnan(value) ? 0 : value;
 }
 
