@@ -160,6 +160,17 @@ def test_a_bad_body_is_named(run, entries, file, message):
     assert message in run.command("check", run.folder / "case.cfg").stderr
 
 
+def test_a_crowd_leaves_room_for_other_warnings(run):
+    crowd = [
+        body(f"b{k}", "rectangle", center=(0.1 + 0.09 * k, 0.3), size=(0.05, 0.1), spin=1)
+        for k in range(7)
+    ] + [body(f"c{k}", center=(0.1 + 0.09 * k, 0.7), radius=0.03) for k in range(20)]
+    plate = body("plate", "rectangle", center=(1.5, 0.51), size=(0.6, 0.001))
+    warnings = run.command("check", run.write(stream(*crowd, plate))).stderr
+    assert warnings.count("cells span the body") == 8
+    assert "plate, or gaps in it" in warnings
+
+
 def test_check_counts_the_cells_across_a_body_and_warns(run):
     plate = body("plate", "rectangle", center=(1.5, 0.51), size=(0.6, 0.001))
     process = run.command("check", run.write(stream(body(radius=0.125, **AT), plate)))

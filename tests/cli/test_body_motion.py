@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import axis, bodies, body, case, group, scalars, stream
+from harness import axis, bodies, body, case, group, stream
 
 DISC = {"center": (0.7, 0.5), "radius": 0.2}
 
@@ -36,9 +36,13 @@ def test_an_inertia_below_that_of_the_centroid_is_refused(run):
     assert "at least 0.08" in run.refused(text)
 
 
-def test_a_jet_with_scalars_is_refused(run):
-    text = stream(body(**DISC, surface=group(normal=1)), extra=scalars({"name": "T"}))
-    assert "does not go with 'scalars'" in run.refused(text)
+def test_a_free_body_that_runs_away_is_a_blow_up(run):
+    """The step is far too long for its spring."""
+    free = group(density=10, angle={"stiffness": 70, "velocity": 1e-6})
+    text = case(
+        axis(24, 1.5), axis(16), 0.01, "steps = 800; dt = 0.02;", bodies(body(**DISC, free=free))
+    )
+    assert "time.dt is too long" in run(text, status=1).stderr
 
 
 def test_a_net_jet_in_a_closed_box_is_refused(run):

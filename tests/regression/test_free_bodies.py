@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import pytest
 
-from harness import PERIODIC, SLIP, axis, bodies, body, case, group, side
+from harness import CONFIGS, PERIODIC, SLIP, axis, bodies, body, case, group, side
 
 LOOSE = {"x": {}, "y": {}, "angle": {}}
 GRAVITY = "gravity = (0, -10);"
@@ -108,8 +108,26 @@ def test_a_swimmer_swims_against_its_wave_and_pushes_the_fluid_back(run):
     )
     speed = result.history["a.u"][-1]
     assert speed < -0.05
-    assert np.abs(box_momenta(result)[1][:, 0]).max() < 0.05 * 0.1 * abs(speed)
+    assert np.abs(box_momenta(result)[1]).max() < 0.005 * 0.1 * abs(speed)
     assert result.summary["bodies"]["a"]["power_mean"] > 0
+
+
+@pytest.mark.long
+def test_the_swimmers_speed_converges_and_its_box_keeps_its_momentum(run):
+    speeds = []
+    for cells in (128, 256):
+        brief = f"parameters.N={cells}", "parameters.box=2", "time.end=2"
+        result = run(
+            CONFIGS / "swimmer.cfg", *brief, "output.every=0.2", 'output.fields=("u_face")'
+        )
+        history = result.history
+        speeds.append(2 * np.ptp(np.interp([1.5, 2], history["time"], history["fish.x"])))
+        states = map(result.snapshot, range(len(result.snapshots)))
+        momentum = max(abs(2 * np.diff(s["y"]) @ s["u_face"][:, :-1].mean(axis=1)) for s in states)
+        share = momentum / (0.08 * speeds[-1])
+        print(f"\nswimmer on {cells} cells: speed {speeds[-1]:.4f} momentum {100 * share:.3f}%")
+        assert share < 1e-3
+    assert speeds[0] == pytest.approx(speeds[1], rel=0.03)
 
 
 @pytest.mark.parametrize("density", [0.2, 3])

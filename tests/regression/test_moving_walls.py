@@ -11,6 +11,7 @@ from harness import (
     bodies,
     body,
     case,
+    fluid_volumes,
     forces,
     group,
     scalars,
@@ -61,8 +62,21 @@ def rising_foil(cells, moving=True):
     )
 
 
+def show(label, result, start, **shares):
+    """A row of docs/validation.md, which `pytest -s` prints."""
+    means = [f"{part} {late_mean(result, f'a.{part}', start):.4f}" for part in ("cl", "cd")]
+    print(f"\n{label}:", *means, *(f"{name} {100 * share:.2f}%" for name, share in shares.items()))
+
+
+def run_foil(run, cells, *overrides, moving=True):
+    result = run(rising_foil(cells, moving), *overrides)
+    label = " ".join(("rising" if moving else "fixed", f"foil on {cells} cells", *overrides))
+    show(label, result, 0.3, jump=largest_jump(result, "a.cl", 0.3))
+    return result
+
+
 def test_a_rising_foils_lift_is_smooth_and_that_of_a_fixed_one(run):
-    moving, fixed = run(rising_foil(64)), run(rising_foil(64, moving=False))
+    moving, fixed = run_foil(run, 64), run_foil(run, 64, moving=False)
     assert largest_jump(moving, "a.cl", 0.3) < 0.015
     assert late_mean(moving, "a.cl", 0.3) == pytest.approx(late_mean(fixed, "a.cl", 0.3), rel=0.035)
     assert "noisy" not in moving.stderr
@@ -70,10 +84,10 @@ def test_a_rising_foils_lift_is_smooth_and_that_of_a_fixed_one(run):
 
 @pytest.mark.long
 def test_a_rising_foil_is_smoother_with_a_shorter_step_or_smaller_cells(run):
-    assert largest_jump(run(rising_foil(64), "time.cfl=0.15"), "a.cl", 0.3) < 0.01
-    moving, fixed = run(rising_foil(128)), run(rising_foil(128, moving=False))
+    assert largest_jump(run_foil(run, 64, "time.cfl=0.15"), "a.cl", 0.3) < 0.01
+    moving, fixed = run_foil(run, 128), run_foil(run, 128, moving=False)
     assert largest_jump(moving, "a.cl", 0.3) < 0.005
-    assert late_mean(moving, "a.cd", 0.3) == pytest.approx(late_mean(fixed, "a.cd", 0.3), rel=0.12)
+    assert late_mean(moving, "a.cd", 0.3) == pytest.approx(late_mean(fixed, "a.cd", 0.3), rel=0.1)
 
 
 def towed(cells, viscosity, end, moving=True, rise=0, **shape):
@@ -89,6 +103,8 @@ def towed(cells, viscosity, end, moving=True, rise=0, **shape):
 )
 def test_a_towed_square_has_the_drag_of_a_fixed_one(run, cells, reynolds, most):
     moving, fixed = (run(towed(cells, 1 / reynolds, 1.2, m, size=(1, 1))) for m in (True, False))
+    show(f"towed square at Re {reynolds}", moving, 0.6, noise=noise(moving, "a.cd", 0.6))
+    show(f"fixed square at Re {reynolds}", fixed, 0.6)
     assert noise(moving, "a.cd", 0.6) < most
     assert late_mean(moving, "a.cd", 0.6) == pytest.approx(late_mean(fixed, "a.cd", 0.6), rel=0.01)
 
@@ -107,11 +123,26 @@ def test_a_noisy_force_draws_a_warning(run):
     assert 0.5 < share / noise(result, "a.cd", 1.5) < 1.5
 
 
-def test_a_thin_plate_has_its_added_mass(run):
-    plate = body(shape="rectangle", center=(3, 3), size=(1, 0.004), motion='{ y = "t^2/2"; }')
+def added_mass(run, **shape):
+    """Over that of a flat plate of unit length."""
+    entry = body(center=(3, 3), motion='{ y = "t^2/2"; }', **shape)
     grid = "range = (-6, 12); fine = (2.3, 3.7); spacing = 0.025; growth = 1.2;"
-    result = run(case(grid, grid, 1e-4, "end = 0.02; dt = 0.002;", bodies(plate), SLIP))
-    assert 1 < -forces(result)[1] / (np.pi / 4) < 1.13  # that of a rectangle three cells thick
+    result = run(case(grid, grid, 1e-4, "end = 0.02; dt = 0.002;", bodies(entry), SLIP))
+    return -forces(result)[1] / (np.pi / 4)
+
+
+def test_a_thin_plate_has_its_added_mass(run):
+    assert 1 < added_mass(run, shape="rectangle", size=(1, 0.004)) < 1.09
+
+
+def test_a_sharp_tip_acts_the_same_wherever_its_outline_has_points(run):
+    masses = []
+    for gap in (0.002, 0.004, 0.006, 0.009, 0.012, 0.018):
+        x = np.array([-0.5, gap - 0.5, 0, 0.5 - gap, 0.5, 0.5 - gap, 0, gap - 0.5])
+        y = 0.14 * (0.5 - np.abs(x)) * np.repeat([-1, 1], 4)
+        points = tuple(zip((3 + x).tolist(), (3 + y).tolist(), strict=True))
+        masses.append(added_mass(run, shape="polygon", points=points))
+    assert np.ptp(masses) < 0.02
 
 
 @pytest.mark.parametrize("viscosity", [0, 1e-4])
@@ -229,6 +260,33 @@ def test_a_jet_blows_what_its_formula_says(run, motion):
     assert -flow["right.flow_rate"] == pytest.approx(
         flow["time"] * 0.4 * np.pi / 3, rel=0.005, abs=1e-6
     )
+
+
+@CARRIED
+@pytest.mark.parametrize("diffusivity", [0, 0.01])
+def test_a_jet_brings_its_bodys_value_or_else_the_fluids_own(run, motion, diffusivity):
+    jet = body(center=(0.713, 0.507), radius=0.2, surface=group(normal=0.5), **motion)
+    extra = bodies(jet) + scalars(
+        {"name": "dye", "diffusivity": diffusivity, "boundary": {"a": {"value": 1}}},
+        {"name": "even", "diffusivity": diffusivity, "initial": 3},
+    )
+    result = run(case(axis(64, 2), axis(32), 0.05, "end = 0.3;", extra, right=OUTFLOW))
+    state, history = result.snapshot(), result.history
+    volumes = fluid_volumes(state)
+    diffused = np.sum(history["dye.diffusive_flux.a"] * history["dt"])
+    assert np.sum(volumes * state["dye"]) - diffused == pytest.approx(0.06 * np.pi, rel=0.02)
+    assert 0 <= state["dye"].min() <= state["dye"].max() <= 1
+    assert state["even"][volumes > 0] == pytest.approx(3)
+
+
+def test_suction_takes_the_fluids_own_value(run):
+    sink = body(center=(0.713, 0.507), radius=0.2, surface=group(normal=-0.5))
+    extra = bodies(sink) + scalars(
+        {"name": "dye", "initial": "x < 1.4", "boundary": {"a": {"value": 5}}}
+    )
+    result = run(case(axis(64, 2), axis(32), 0.05, "end = 0.3;", extra, right=OUTFLOW))
+    first, last = (np.sum(fluid_volumes(s) * s["dye"]) for s in map(result.snapshot, (0, -1)))
+    assert first - last == pytest.approx(0.06 * np.pi, rel=0.01)
 
 
 def test_jets_that_cancel_can_blow_in_a_closed_box(run):

@@ -98,7 +98,7 @@ def random_case(seed, view):
     )
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 21])
 def test_a_random_case_is_symmetric_and_keeps_its_mass(run, seed):
     plain = run(random_case(seed, View()))
     history, state = plain.history, plain.snapshot()

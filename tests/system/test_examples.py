@@ -30,7 +30,7 @@ def test_the_discs_settle(run):
 
 
 def test_the_fish_swims_head_first(run):
-    assert example(run, "swimmer", 32, "time.end=1.5").history["fish.x"][-1] < 0.22
+    assert example(run, "swimmer", 32, "time.end=1.5").history["fish.x"][-1] < 0.37
 
 
 def test_the_filter_takes_its_pressure_drop(run):

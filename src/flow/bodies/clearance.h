@@ -63,7 +63,7 @@ QS_INLINE double skeleton_distance(const double from[2], const double to[2], int
   return sqrt(least);
 }
 
-/* A thin part's band starts at its skeleton, and closes each face whose two cells' centres
+/* A thin part's band starts at its skeleton, which closes each face whose two cells' centres
  * that parts. `size` is that of the node's control volume. */
 SHARED_CALL double clearance_of(const Mesh *mesh, const EmbeddedBoundary *bodies, int body, int c,
                                 const double at[2], const double size[2]) {
@@ -138,7 +138,7 @@ QS_INLINE MovingWall moving_wall(const Mesh *mesh, const EmbeddedBoundary *bodie
   return wall;
 }
 
-/* Spares a second search where a node has one wall. */
+/* Spares find_clearance a second search, where a node has one wall. */
 QS_INLINE void remember_wall(const EmbeddedBoundary *bodies, int c, int at,
                              const MovingWall *wall) {
   bodies->lone_walls[c][at] =

@@ -22,7 +22,7 @@ enum { MAX_PASSES = 30 };
 #define CROWDED_WEIGHT 0.15
 /* A swimmer's recoil trades far more momentum with the fluid than the swimmer keeps, so it counts
  * for more. */
-#define SWIMMER_WEIGHT 100
+#define SWIMMER_WEIGHT 500
 /* Too large a resistance only delays a body, but 3/4 of the true one is unstable. So the fluid's
  * share is raised by this much. */
 #define RESISTANCE_MARGIN 0.3
@@ -143,6 +143,20 @@ QS_INLINE double speed_of_part(const FreeModel *model, const double velocity[3])
   return hypot(velocity[0], velocity[1]) + 0.5 * model->size * fabs(velocity[2]);
 }
 
+/* How much a body's correction counts. A swimmer's calls for another pass, but not for a failure,
+ * and not if it is the solves' noise. */
+QS_INLINE double weighted_correction(const EmbeddedBoundary *bodies, const FreeBodies *free, int k,
+                                     const double correction[3]) {
+  const double size = speed_of_part(&free->models[k], correction);
+  if (free->work[k].crowded > 0) {
+    return CROWDED_WEIGHT * size;
+  }
+  const double noise = 0.1 * free->noise * bodies->integrator->speed_scale;
+  const double raised =
+      qs_min(SWIMMER_WEIGHT * (size - noise), 5 * COUPLING_TOLERANCE * free->coupling->speed);
+  return bodies->models[free->models[k].body].deforms ? qs_max(raised, size) : size;
+}
+
 QS_INLINE Imbalance weigh_free_body(const EmbeddedBoundary *bodies, const FreeBodies *free,
                                     const HistoryRows *history, int k) {
   const BodyModel *model = &bodies->models[free->models[k].body];
@@ -163,11 +177,7 @@ QS_INLINE Imbalance weigh_free_body(const EmbeddedBoundary *bodies, const FreeBo
     work->first_residual[part] = first ? work->new_residual[part] : work->first_residual[part];
   }
   multiply(&work->mobility, fall, expected);
-  const double wanted = speed_of_part(&free->models[k], correction),
-               beyond_noise = wanted - free->noise * bodies->integrator->speed_scale;
-  const double size = work->crowded > 0
-                          ? CROWDED_WEIGHT * wanted
-                          : qs_max(model->deforms ? SWIMMER_WEIGHT * beyond_noise : 0, wanted);
+  const double size = weighted_correction(bodies, free, k, correction);
   const double moved = speed_of_part(&free->models[k], since_first);
   return (Imbalance){dot(change, fall), dot(expected, fall), moved * moved, size * size, size};
 }

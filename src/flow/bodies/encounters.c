@@ -52,7 +52,7 @@ void warn_of_encounters(const Bodies *bodies) {
       add_warning(&domain->warnings,
                   "parts of the body %s are thinner than a cell on its way; as it moves, they "
                   "block the flow as if %g cells thick",
-                  body->name, 2 * HALF_BAND);
+                  body->name, 2 * HALF_BAND / THIN_STEEPNESS);
     }
     if (body->moves && !told_small && cells < 0.8 * FEWEST_CELLS_ACROSS &&
         qs_max(span[0], span[1]) >= FEWEST_CELLS_ACROSS) {

@@ -142,7 +142,8 @@ QS_INLINE void smooth_cut_node(const Mesh *mesh, const EmbeddedBoundary *bodies,
   const double fixed = node->fixed_open, open = open_share(mesh->cuts.faces[c][n.at]);
   const WallMotion motion = shared_motion(mesh, bodies, &node->movers, node);
   const double slope[2] = {clearance_slope(mesh, node, 0), clearance_slope(mesh, node, 1)};
-  /* Only the wall's advance lags; what it carries along itself would feed waves. */
+  /* Only the wall's advance lags; what it carries along itself would feed waves. A thin part's
+   * slope is over one. */
   const double advance = (mesh->axis[1 - c].width[n.across] * motion.carrier[c] * slope[c] +
                           mesh->axis[c].gap[n.along] * motion.carrier[1 - c] * slope[1 - c]) /
                          qs_max(slope[0] * slope[0] + slope[1] * slope[1], 1);

@@ -222,11 +222,13 @@ QS_INLINE int body_holding(const Mesh *mesh, const EmbeddedBoundary *bodies, con
   return closed == 8 && owner == NO_BODY ? last : owner;
 }
 
+/* Whether any node that interpolation within a cell would read is. */
 QS_INLINE bool is_near_wall(const Mesh *mesh, int i, int j) {
   bool near = false;
-  for (int k = 0; mesh->cuts.present && k < 8; k++) {
-    near = near ||
-           mesh->cuts.slots[k >> 2][home_place(mesh, k >> 2, i + (k & 1), j + (k >> 1 & 1))] != 0;
+  for (int k = 0; mesh->cuts.present && k < 12; k++) {
+    const int c = k & 1, along = k >> 1 & 1, across = k / 4 - 1;
+    near = near || mesh->cuts.slots[c][home_place(mesh, c, i + (c == 0 ? along : across),
+                                                  j + (c == 0 ? across : along))] != 0;
   }
   return near;
 }

@@ -1,4 +1,6 @@
-/* The period is the first lag at which the variance of s(t + lag) - s(t) dips close to zero. That
+/* A signal has two measures here: its rises through its mean, and its period.
+ *
+ * The period is the first lag at which the variance of s(t + lag) - s(t) dips close to zero. That
  * holds for any waveform, and a linear drift only shifts the difference's mean. */
 #include "io/tables/period.h"
 
