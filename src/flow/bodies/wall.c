@@ -8,8 +8,8 @@
 
 /* The Gaussians' widths, in cells. The skeleton's draws it back from a tip, which it would
  * otherwise lengthen; it is less where the part is thicker. */
-#define CORNER_ROUNDING 0.5
-#define TIP_RETREAT 1.6
+#define CORNER_ROUNDING 0.4
+#define TIP_RETREAT 1.7
 /* The two walls of a thin part face away from each other; a right angle is not enough. */
 #define THIN_COSINE (-0.3)
 
@@ -201,7 +201,9 @@ void add_wall_of(WallList *list, const Case *spec, int body, double cell, BodyMo
         v[k].thin ? qs_min(v[k].radius, model->least_radius) : model->least_radius;
   }
   for (int k = first; k < end; k++) {
-    arc_mean(v, k, v[k].thin ? TIP_RETREAT * qs_max(cell - v[k].radius / HALF_BAND, 0) : 0,
+    arc_mean(v, k,
+             v[k].thin ? TIP_RETREAT * qs_max(cell - v[k].radius * THIN_STEEPNESS / HALF_BAND, 0)
+                       : 0,
              v[k].thin, v[k].rest_core);
   }
   for (int k = first; k < end; k++) {
