@@ -16,7 +16,8 @@ from rsbflow.envs import FlowEnv, FlowVectorEnv, jet_cylinder
 Array = NDArray[Any]
 DISCOUNT, TRACE, CLIP = 0.97, 0.9, 0.2  # the trace is lambda of the generalised advantage estimate
 EPOCHS, MINIBATCH = 10, 256
-SPREAD = (0.12, 0.04)  # of the exploration, at first and at last
+ROLLOUT = 40  # actions between updates
+SPREAD = (0.1, 0.02)  # of the exploration, at first and at last
 random = np.random.default_rng(0)
 
 
@@ -50,13 +51,14 @@ class Agent:
 
     def __init__(self, samples: Array) -> None:
         self.centre, self.scale = samples.mean(0), samples.std(0) + 0.02
-        self.policy, self.value = (Network(samples.shape[1] + 1, rate) for rate in (3e-4, 2e-3))
+        self.policy, self.value = (Network(samples.shape[1] + 1, rate) for rate in (0, 2e-3))
 
     def see(self, observations: Array, actions: Array) -> Array:
         return np.column_stack([(observations - self.centre) / self.scale, 10 * actions])
 
     def learn(self, seen: Array, actions: Array, rewards: Array, spread: float) -> None:
-        """From whole episodes, by time and then by environment. `seen` has the last state too."""
+        """From a rollout, by time and then by environment. `seen` has the last state too."""
+        self.policy.rate = 0.003 * spread
         values = self.value(seen)
         advantages = rewards + DISCOUNT * values[1:] - values[:-1]
         for k in reversed(range(len(advantages) - 1)):
@@ -74,19 +76,21 @@ class Agent:
                 self.value.ascend(returns[batch] - self.value(x[batch]))
 
 
-def train(envs: FlowVectorEnv, iterations: int) -> Agent:
-    agent = Agent(envs.reset(seed=0)[0])
-    for iteration, spread in enumerate(np.geomspace(*SPREAD, iterations)):
-        seen = [agent.see(envs.reset()[0], np.zeros(envs.num_envs))]
-        actions, rewards, ended = [], [], False
-        while not ended:
+def train(envs: FlowVectorEnv, updates: int, rollout: int) -> Agent:
+    agent, ended = Agent(envs.reset(seed=0)[0]), True
+    for update, spread in enumerate(np.geomspace(*SPREAD, updates)):
+        if ended:
+            seen = [agent.see(envs.reset()[0], np.zeros(envs.num_envs))]
+        seen, actions, rewards, ended = seen[-1:], [], [], False
+        while len(actions) < rollout and not ended:
             actions.append(agent.policy(seen[-1]) + spread * random.normal(size=envs.num_envs))
             observations, reward, terminated, truncated, _ = envs.step(actions[-1][:, None])
             seen.append(agent.see(observations, actions[-1]))
             rewards.append(10 * reward)
             ended = bool(np.any(terminated | truncated))
         agent.learn(np.array(seen), np.array(actions), np.array(rewards), spread)
-        print(f"iteration {iteration + 1}: mean reward {np.mean(rewards) / 10:.5f}", flush=True)
+        drag = np.mean([env.simulation.history["cyl.cd"].mean() for env in envs.envs])
+        print(f"update {update + 1}: reward {np.mean(rewards) / 10:.5f}, cd {drag:.3f}")
     return agent
 
 
@@ -104,14 +108,14 @@ def mean_drag(env: FlowEnv, agent: Agent | None, actions: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--envs", type=int, default=16)
-    parser.add_argument("--iterations", type=int, default=60)
-    parser.add_argument("--actions", type=int, default=80, help="in an episode")
+    parser.add_argument("--updates", type=int, default=100)
+    parser.add_argument("--actions", type=int, default=200, help="in an episode")
     parser.add_argument("--cells", type=int, default=20, help="across the cylinder")
     options = parser.parse_args()
     start = time.perf_counter()
     env = jet_cylinder(set={"parameters.N": options.cells}, actions=options.actions)
-    agent = train(FlowVectorEnv(env, options.envs), options.iterations)
-    before, after = (mean_drag(env, pilot, 4 * options.actions) for pilot in (None, agent))
+    agent = train(FlowVectorEnv(env, options.envs), options.updates, min(ROLLOUT, options.actions))
+    before, after = (mean_drag(env, pilot, 2 * options.actions) for pilot in (None, agent))
     print(f"cd from {before:.3f} to {after:.3f}, {1 - after / before:.1%} lower, ", end="")
     print(f"in {time.perf_counter() - start:.0f} s")
 

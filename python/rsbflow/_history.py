@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ._calls import Array, Handle, check, lib, take_array, texts
 from ._native import c_text, ffi, python_text
@@ -19,6 +20,7 @@ class History(Mapping[str, Array]):
         with handle as pointer:
             names = texts(lib.rsbflow_column_name, pointer)
         self._places = {name: k for k, name in enumerate(names)}
+        self._chosen: tuple[tuple[str, ...], NDArray[np.int_]] = (), np.zeros(0, int)
         self._expire(all_rows=True)
 
     def _expire(self, all_rows: bool = False) -> None:
@@ -72,7 +74,10 @@ class History(Mapping[str, Array]):
 
     def last(self, *names: str) -> Array:
         """The newest values of these columns."""
-        return self._fetch()[[self._place(name) for name in names]]
+        if names != self._chosen[0]:
+            self._chosen = names, np.array([self._place(name) for name in names], dtype=int)
+        places = self._chosen[1]
+        return self._fetch()[places]
 
     def clear(self) -> None:
         """Frees the rows so far. The output folder and the summary lose nothing."""

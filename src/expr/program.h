@@ -60,6 +60,12 @@ QS_INLINE double look_up(const TableRow *rows, int count, double at) {
   return rows[low].value + share * (rows[high].value - rows[low].value);
 }
 
+QS_INLINE double apply_arithmetic(Operation operation, double a, double b) {
+  return operation == OP_MULTIPLY ? a * b
+         : operation == OP_DIVIDE ? a / b
+                                  : a + (operation == OP_ADD ? b : -b);
+}
+
 // clang-format off
 QS_INLINE double apply_unary(Operation operation, double a) {
   switch (operation) {
@@ -93,10 +99,6 @@ QS_INLINE double apply_unary(Operation operation, double a) {
 
 QS_INLINE double apply_binary(Operation operation, double a, double b) {
   switch (operation) {
-  case OP_ADD: return a + b;
-  case OP_SUBTRACT: return a - b;
-  case OP_MULTIPLY: return a * b;
-  case OP_DIVIDE: return a / b;
   case OP_POWER: return b == 2 ? a * a : pow(a, b);
   case OP_LESS: return a < b;
   case OP_LESS_EQUAL: return a <= b;
@@ -119,16 +121,24 @@ SHARED_CALL double run_program(const Program *program, double x, double y, doubl
   double stack[PROGRAM_STACK], top = 0;
   int depth = 0;
   /* NOLINTBEGIN(clang-analyzer-core.*): the compiler of programs balances the stack */
-  for (int k = 0; k < program->length; k++) {
-    const Instruction *step = &program->code[k];
-    const Operation op = step->operation;
+  for (const Instruction *step = program->code, *end = step + program->length; step < end; step++) {
+    Operation op = step->operation;
     if (operand_count(op) == 0) {
-      stack[depth++] = top;
-      top = op == OP_X ? x : op == OP_Y ? y : op == OP_T ? t : step->number;
+      const double value = op == OP_X ? x : op == OP_Y ? y : op == OP_T ? t : step->number;
+      op = step + 1 < end ? step[1].operation : OP_NUMBER;
+      if (op >= OP_ADD && op <= OP_DIVIDE) { /* the commonest pairs need no stack */
+        top = apply_arithmetic(op, top, value);
+        step++;
+      } else {
+        stack[depth++] = top;
+        top = value;
+      }
     } else if (op == OP_TABLE) {
       top = look_up(program->table_rows + step->first_row, step->rows, top);
     } else if (operand_count(op) == 1) {
       top = apply_unary(op, top);
+    } else if (op <= OP_DIVIDE) {
+      top = apply_arithmetic(op, stack[--depth], top);
     } else if (operand_count(op) == 2) {
       top = apply_binary(op, stack[--depth], top);
     } else {

@@ -41,7 +41,7 @@ def test_energy_moves_to_the_large_scales(script):
 
 
 def test_ppo_runs_and_the_timings_count_steps(script):
-    lines = script("ppo", "--envs=2", "--iterations=2", "--actions=4", "--cells=3").splitlines()
+    lines = script("ppo", "--envs=2", "--updates=2", "--actions=4", "--cells=3").splitlines()
     assert len(lines) == 3 and 2 < numbers(lines[2])[0] < 5
     assert len(re.findall(r"each of \d+ steps", script("timing", "2", "2", "3"))) == 3
 

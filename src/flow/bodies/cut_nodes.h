@@ -18,7 +18,6 @@ typedef struct {
   Node n;
   FaceCut cut;
   double open, height, at;
-  int foot;
 } CutFace;
 
 QS_INLINE FaceCut neighbour_cut(const Mesh *mesh, int c, Node n, int along, int across) {
@@ -32,34 +31,35 @@ QS_INLINE double centroid_offset(FaceCut cut) {
   return 0.5 * ((double)cut.low - (double)cut.high);
 }
 
-/* Of a wall that lies this far along from a face, and at this position across. */
-QS_INLINE double velocity_of_wall(const Mesh *mesh, const EmbeddedBoundary *bodies,
-                                  const CutFace *face, Hit hit, double shift, double across) {
-  const double along = mesh->axis[face->c].face[face->n.along] + shift;
-  const double at[2] = {face->c == 0 ? along : across, face->c == 0 ? across : along};
-  const double own = wall_velocity(mesh, bodies, hit.body, face->c, at, face->foot);
-  return hit.twin == NO_BODY
-             ? own
-             : 0.5 * (own + wall_velocity(mesh, bodies, hit.twin, face->c, at, NO_HINT));
-}
-
 QS_INLINE Hit end_of_face(const Mesh *mesh, const CutFace *face, int along, int sign) {
   const int c = face->c, k = face->n.along + along;
   return end_of_opening(mesh, c, c == 0 ? k : face->n.across, c == 0 ? face->n.across : k, sign);
 }
 
-/* Conductances to walls, and those times the walls' velocities. Negative ones are summed apart. */
+/* The conductances to walls, of which the negative ones are summed apart. */
 typedef struct {
-  double conductance[2], rhs[2];
+  double conductance[2];
   Shares shares;
+  WallTerms terms;
 } WallSum;
 
-QS_INLINE void add_wall(const Mesh *mesh, const EmbeddedBoundary *bodies, const CutFace *face,
-                        WallSum *sum, double conductance, Hit hit, double shift, double across) {
+/* Of a wall that lies this far along from a face, and at this position across. */
+QS_INLINE void add_term(const Mesh *mesh, const CutFace *face, WallTerms *terms, WallRole role,
+                        double weight, Hit hit, double shift, double across) {
+  const double along = mesh->axis[face->c].face[face->n.along] + shift;
+  terms->items[terms->count++] =
+      (WallTerm){weight,
+                 {face->c == 0 ? along : across, face->c == 0 ? across : along},
+                 {hit.body, hit.twin},
+                 role};
+}
+
+QS_INLINE void add_wall(const Mesh *mesh, const CutFace *face, WallSum *sum, double conductance,
+                        Hit hit, double shift, double across) {
   if (hit.body != NO_BODY && conductance != 0) {
     sum->conductance[conductance < 0] += conductance;
-    sum->rhs[conductance < 0] +=
-        conductance * velocity_of_wall(mesh, bodies, face, hit, shift, across);
+    add_term(mesh, face, &sum->terms, conductance < 0 ? NEGATIVE_CONDUCTANCE : CONDUCTANCE,
+             conductance, hit, shift, across);
     add_hit(&sum->shares, hit, conductance);
   }
 }
@@ -77,8 +77,8 @@ QS_INLINE Hit wall_across(const Mesh *mesh, const CutFace *face, int sign) {
 /* Beside a corner, the neighbour across hugs a wall that ends before this node. As that wall comes
  * up to the neighbour's face, the conductance rises smoothly to the one that a closed face gives. A
  * flat wall is at most three times as far from one open face as from the next, and adds nothing. */
-QS_INLINE void add_corner(const Mesh *mesh, const EmbeddedBoundary *bodies, const CutFace *face,
-                          int sign, double conductance, WallSum *walls) {
+QS_INLINE void add_corner(const Mesh *mesh, const CutFace *face, int sign, double conductance,
+                          WallSum *walls) {
   const int c = face->c, next = wrapped(&mesh->axis[1 - c], face->n.across + sign);
   const Axis *along = &mesh->axis[c];
   for (int way = -1; way <= 1; way += 2) {
@@ -88,14 +88,14 @@ QS_INLINE void add_corner(const Mesh *mesh, const EmbeddedBoundary *bodies, cons
       const double own =
           qs_min(cast_ray(mesh, c, 2 * face->n.across + 1, from, way).distance, 2 * width);
       const double share = own > 4 * theirs.distance ? 1 - 4 * theirs.distance / own : 0;
-      add_wall(mesh, bodies, face, walls, share * conductance, theirs, 0,
+      add_wall(mesh, face, walls, share * conductance, theirs, 0,
                face->at + 0.5 * sign * face->height);
     }
   }
 }
 
-QS_INLINE double conductance_across(const Mesh *mesh, const EmbeddedBoundary *bodies,
-                                    const CutFace *face, int sign, WallSum *walls) {
+QS_INLINE double conductance_across(const Mesh *mesh, const CutFace *face, int sign,
+                                    WallSum *walls) {
   const int c = face->c, next = face->n.across + sign;
   const Axis *across = &mesh->axis[1 - c];
   const double length = mesh->axis[c].gap[face->n.along];
@@ -109,7 +109,7 @@ QS_INLINE double conductance_across(const Mesh *mesh, const EmbeddedBoundary *bo
       const double half = 0.5 * face->open * face->height;
       const double conductance = length / (half + 0.5 * open_share(other) * across->width[next]);
       if (face->open == 1 && open_share(other) == 1) {
-        add_corner(mesh, bodies, face, sign, length / half - conductance, walls);
+        add_corner(mesh, face, sign, length / half - conductance, walls);
       }
       return conductance;
     }
@@ -120,8 +120,7 @@ QS_INLINE double conductance_across(const Mesh *mesh, const EmbeddedBoundary *bo
   if (hit.distance > farthest) {
     hit = (Hit){farthest, sign > 0 ? other.low_body : other.high_body, NO_BODY};
   }
-  add_wall(mesh, bodies, face, walls, length / hit.distance, hit, 0,
-           face->at + sign * hit.distance);
+  add_wall(mesh, face, walls, length / hit.distance, hit, 0, face->at + sign * hit.distance);
   return 0;
 }
 
@@ -153,8 +152,8 @@ QS_INLINE Hit wall_along(const Mesh *mesh, const CutFace *face, FaceCut next, in
   return hit;
 }
 
-QS_INLINE double conductance_along(const Mesh *mesh, const EmbeddedBoundary *bodies,
-                                   const CutFace *face, int sign, WallSum *walls) {
+QS_INLINE double conductance_along(const Mesh *mesh, const CutFace *face, int sign,
+                                   WallSum *walls) {
   const int c = face->c;
   const double width = mesh->axis[c].width[face->n.along - (sign < 0)];
   if (width == 0) {
@@ -168,7 +167,7 @@ QS_INLINE double conductance_along(const Mesh *mesh, const EmbeddedBoundary *bod
       hit = (Hit){2 * width, other.low_body, NO_BODY};
     }
     hit.distance = qs_max(hit.distance, NEAREST_WALL * width);
-    add_wall(mesh, bodies, face, walls, face->height * (face->open - shared) / hit.distance, hit,
+    add_wall(mesh, face, walls, face->height * (face->open - shared) / hit.distance, hit,
              sign * hit.distance, face->at);
   }
   /* The neighbour lies nearer to the wall across, or farther from it, than this node. */
@@ -177,20 +176,19 @@ QS_INLINE double conductance_along(const Mesh *mesh, const EmbeddedBoundary *bod
   if (conductance > 0 && rise != 0 && (face->cut.low == 0 || face->cut.high == 0)) {
     const int towards = face->cut.low > 0 ? -1 : face->cut.high > 0 ? 1 : rise > 0 ? -1 : 1;
     const Hit hit = wall_across(mesh, face, towards);
-    add_wall(mesh, bodies, face, walls, -conductance * rise * towards / hit.distance, hit, 0,
+    add_wall(mesh, face, walls, -conductance * rise * towards / hit.distance, hit, 0,
              face->at + towards * hit.distance);
   }
   return conductance;
 }
 
-QS_INLINE double closed_end_flow(const Mesh *mesh, const EmbeddedBoundary *bodies,
-                                 const CutFace *face, int sign) {
+QS_INLINE void add_closed_end(const Mesh *mesh, const CutFace *face, int sign, WallTerms *terms) {
   const double share = (double)(sign > 0 ? face->cut.high : face->cut.low);
   const double at =
       mesh->axis[1 - face->c].centre[face->n.across] + 0.5 * sign * (1 - share) * face->height;
-  const Hit hit =
-      face->open > 0 ? end_of_face(mesh, face, 0, sign) : (Hit){0, face->cut.low_body, NO_BODY};
-  return share > 0 ? share * velocity_of_wall(mesh, bodies, face, hit, 0, at) : 0;
+  if (share > 0) {
+    add_term(mesh, face, terms, CLOSED_SHARE, share, end_of_face(mesh, face, 0, sign), 0, at);
+  }
 }
 
 QS_INLINE Shares shares_of_node(const Mesh *mesh, const CutNode *node, const CutFace *face,
@@ -209,16 +207,39 @@ QS_INLINE Shares shares_of_node(const Mesh *mesh, const CutNode *node, const Cut
   return normalised(&weights);
 }
 
-/* While no body moves, the nodes are listed once, and so is this found. */
 QS_INLINE void remember_foot(const Mesh *mesh, const EmbeddedBoundary *bodies, CutNode *node) {
   const int body = node->shares.body[0], c = node->component;
-  if (!bodies->all_rigid && !bodies->fixed_faces[0] && node->foot == NO_HINT &&
-      node->shares.count == 1 && bodies->models[body].has_surface) {
+  if (node->shares.count == 1 && bodies->models[body].has_surface) {
     const double at[2] = {node_position(mesh, c, 0, node->i, node->j),
                           node_position(mesh, c, 1, node->i, node->j)};
     double point[2];
     node->foot = foot_from_hint(mesh, bodies, body, at, NO_HINT, point).edge;
   }
+}
+
+QS_INLINE void take_wall_velocities(const Mesh *mesh, const EmbeddedBoundary *bodies,
+                                    const WallTerms *terms, CutNode *node) {
+  const int c = node->component;
+  double sums[WALL_ROLES] = {0, 0, 0};
+  for (const WallTerm *term = terms->items; term < terms->items + terms->count; term++) {
+    const int count = 1 + (term->bodies[1] != NO_BODY);
+    double velocity = 0;
+    for (int k = 0; k < count; k++) {
+      velocity += wall_velocity(mesh, bodies, term->bodies[k], c, term->at, node->foot) / count;
+    }
+    sums[term->role] += term->weight * velocity;
+  }
+  const WallMotion motion = shared_motion(mesh, bodies, &node->shares, node);
+  node->wall_rhs = sums[CONDUCTANCE] + terms->kept * sums[NEGATIVE_CONDUCTANCE];
+  node->solid_flow = node->sharp_solid_flow =
+      node->open > 0 ? sums[CLOSED_SHARE] : motion.velocity[c];
+  node->velocity = motion.velocity[c];
+  node->carrier[0] = motion.carrier[0];
+  node->carrier[1] = motion.carrier[1];
+  node->acceleration = motion.acceleration[c];
+  node->passing[0] = motion.passing[c];
+  node->passing[1] = 0;
+  node->with_wall = node->solid_flow + node->open * motion.velocity[c];
 }
 
 QS_INLINE void find_conductances(const Mesh *mesh, const EmbeddedBoundary *bodies, int k) {
@@ -231,41 +252,39 @@ QS_INLINE void find_conductances(const Mesh *mesh, const EmbeddedBoundary *bodie
   const Axis *across = &mesh->axis[1 - c];
   const FaceCut cut = neighbour_cut(mesh, c, n, 0, 0);
   const double height = across->width[n.across];
-  const CutFace face = {c,         n,
-                        cut,       open_share(cut),
-                        height,    across->centre[n.across] + centroid_offset(cut) * height,
-                        node->foot};
-  WallSum walls = {{0, 0}, {0, 0}, {0}};
+  const CutFace face = {
+      c, n, cut, open_share(cut), height, across->centre[n.across] + centroid_offset(cut) * height};
+  WallSum walls;
+  walls.conductance[0] = walls.conductance[1] = 0;
+  walls.shares = (Shares){0};
+  walls.terms.count = 0;
   Faces conductances = {0, 0, 0, 0};
   if (face.open > 0) {
-    conductances.behind = conductance_along(mesh, bodies, &face, -1, &walls);
-    conductances.ahead = conductance_along(mesh, bodies, &face, 1, &walls);
-    conductances.below = conductance_across(mesh, bodies, &face, -1, &walls);
-    conductances.above = conductance_across(mesh, bodies, &face, 1, &walls);
+    conductances.behind = conductance_along(mesh, &face, -1, &walls);
+    conductances.ahead = conductance_along(mesh, &face, 1, &walls);
+    conductances.below = conductance_across(mesh, &face, -1, &walls);
+    conductances.above = conductance_across(mesh, &face, 1, &walls);
+    add_closed_end(mesh, &face, -1, &walls.terms);
+    add_closed_end(mesh, &face, 1, &walls.terms);
   }
   /* At a sharp corner the negative conductances could outweigh the rest. */
-  const double kept =
+  const double kept = walls.terms.kept =
       walls.conductance[1] < 0 ? qs_min(-walls.conductance[0] / walls.conductance[1], 1) : 0;
   node->open = node->fixed_open = face.open;
   node->offset[c] = node->offset_velocity = 0;
   node->offset[1 - c] = centroid_offset(cut);
-  node->solid_flow = node->sharp_solid_flow =
-      closed_end_flow(mesh, bodies, &face, -1) + closed_end_flow(mesh, bodies, &face, 1);
   node->conductances = conductances;
   node->wall = walls.conductance[0] + kept * walls.conductance[1];
-  node->wall_rhs = walls.rhs[0] + kept * walls.rhs[1];
   node->shares = shares_of_node(mesh, node, &face, &walls);
-  remember_foot(mesh, bodies, node);
-  const WallMotion motion = shared_motion(mesh, bodies, &node->shares, node);
-  node->velocity = motion.velocity[c];
-  node->carrier[0] = motion.carrier[0];
-  node->carrier[1] = motion.carrier[1];
-  node->acceleration = motion.acceleration[c];
-  node->passing[0] = motion.passing[c];
-  node->passing[1] = 0;
-  if (face.open == 0) {
-    node->solid_flow = node->sharp_solid_flow = motion.velocity[c];
-  }
-  node->with_wall = node->solid_flow + face.open * motion.velocity[c];
   node->lag = (Faces){0, 0, 0, 0};
+  if (bodies->wall_terms) {
+    bodies->wall_terms[k] = walls.terms;
+    remember_foot(mesh, bodies, node);
+  }
+  take_wall_velocities(mesh, bodies, &walls.terms, node);
+}
+
+/* For walls that stay where they are, while their velocities change. */
+QS_INLINE void renew_wall_velocities(const Mesh *mesh, const EmbeddedBoundary *bodies, int k) {
+  take_wall_velocities(mesh, bodies, &bodies->wall_terms[k], &mesh->cuts.nodes[k]);
 }

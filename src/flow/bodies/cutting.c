@@ -78,6 +78,8 @@ void link_cut_nodes(Bodies *bodies, bool in_step) {
     bodies->fixed.cuts.nodes = mesh->cuts.nodes;
     OVER_CUT_NODES(bodies, find_conductances, &bodies->fixed, embedded);
     OVER_CUT_NODES(bodies, smooth_cut_node, mesh, embedded);
+  } else if (in_step) {
+    OVER_CUT_NODES(bodies, renew_wall_velocities, mesh, embedded);
   } else {
     OVER_CUT_NODES(bodies, find_conductances, mesh, embedded);
   }

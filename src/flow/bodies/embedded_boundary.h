@@ -72,6 +72,23 @@ typedef struct {
   bool buried; /* the edge to the next one lies within the body's own periodic image */
 } WallVertex;
 
+/* The points of the walls whose velocities a node's equation holds, each with its weight. */
+typedef enum { CONDUCTANCE, NEGATIVE_CONDUCTANCE, CLOSED_SHARE, WALL_ROLES } WallRole;
+
+typedef struct {
+  double weight, at[2];
+  int bodies[2]; /* the second is a twin, or NO_BODY */
+  WallRole role;
+} WallTerm;
+
+enum { MAX_WALL_TERMS = 10 }; /* two towards each neighbour, and the face's two ends */
+
+typedef struct {
+  int count;
+  double kept; /* the share of the negative conductances */
+  WallTerm items[MAX_WALL_TERMS];
+} WallTerms;
+
 /* A node's distance in cells from the one moving wall near it; or NO_BODY if that is not known. */
 typedef struct {
   float distance;
@@ -103,6 +120,7 @@ typedef struct {
   const Segment *rest_segments; /* before the bodies deform; or NULL */
   WallVertex *vertices;
   FaceCut *fixed_faces[2]; /* as the fixed bodies alone cut them; or NULL if none moves */
+  WallTerms *wall_terms;   /* of each node, if no body moves but a wall's velocity changes */
   LoneWall *lone_walls[2];
   uint64_t *nearby[2]; /* for each column and row, a bit for each wall near it */
   const RunBounds *runs;

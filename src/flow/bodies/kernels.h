@@ -28,6 +28,7 @@
   KERNEL(GRID, list_cut_nodes, (Mesh, EmbeddedBoundary))                                           \
   KERNEL(ONCE, count_cut_nodes, (EmbeddedBoundary))                                                \
   KERNEL(EACH, find_conductances, (Mesh, EmbeddedBoundary), REPORTED_AS("link_cut_node"))          \
+  KERNEL(EACH, renew_wall_velocities, (Mesh, EmbeddedBoundary))                                    \
   KERNEL(EACH, find_clearance, (Mesh, EmbeddedBoundary))                                           \
   KERNEL(EACH, smooth_cut_node, (Mesh, EmbeddedBoundary))                                          \
   KERNEL(GRID_REDUCE(WallFlux, 2), find_wall_flux, (Mesh, Projection, EmbeddedBoundary))           \

@@ -163,6 +163,9 @@ void create_bodies(Bodies *bodies) {
   upload(domain, embedded->integrator, &(Integrator){0}, sizeof(Integrator));
   embedded->node_capacity = (int)((double)tally.wanted + extra.nodes);
   DECLARE(domain, cuts->nodes, .rows = (size_t)embedded->node_capacity);
+  if (bodies->vary && !domain->control.bodies_move) {
+    DECLARE(domain, embedded->wall_terms, .rows = (size_t)embedded->node_capacity);
+  }
   allocate_arrays(&domain->registry);
   bodies->gaps.at_start = false;
   pose_bodies(bodies);

@@ -51,7 +51,7 @@ typedef struct {
 /* A node near a wall, open or not. What each step reads comes first. */
 typedef struct {
   int i, j, component;
-  int foot;           /* the nearest edge of a fixed wall that has a surface velocity; or -1 */
+  int foot;           /* the nearest edge of a fixed wall whose surface velocity changes; or -1 */
   double open;        /* the share of its face */
   double solid_flow;  /* what the closed share adds to the face's mean velocity */
   Faces conductances; /* viscous, to its neighbours */
