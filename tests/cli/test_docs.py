@@ -64,7 +64,8 @@ def test_each_page_and_picture_that_the_manual_links_to_exists():
     assert [path for path in paths if not path.exists()] == []
 
 
-@pytest.mark.parametrize("text", blocks("python"))
+# tests/python runs those that use the package.
+@pytest.mark.parametrize("text", [b for b in blocks("python") if "rsbflow" not in b.values[0]])
 def test_a_python_example_runs(run, text):
     run(CONFIGS / "cavity.cfg", "time.steps=1", output="output/cavity")
     assert subprocess.check_output([sys.executable, "-c", text], cwd=run.folder).strip()

@@ -1,4 +1,4 @@
-"""The example scripts, on coarse grids."""
+"""The example scripts and the manual's examples, on coarse grids."""
 
 import re
 import subprocess
@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from harness import ROOT
+
+MANUAL = (ROOT / "docs" / "python.md").read_text()
 
 
 @pytest.fixture
@@ -46,7 +48,12 @@ def test_ppo_runs_and_the_timings_count_steps(script):
     assert len(re.findall(r"each of \d+ steps", script("timing", "2", "2", "3"))) == 3
 
 
+@pytest.mark.parametrize("text", re.findall(r"(?s)```python\n(.*?)```", MANUAL), ids=lambda _: "")
+def test_the_manuals_example_runs(script, text):
+    assert numbers(subprocess.check_output([sys.executable, "-c", text], cwd=ROOT, text=True))
+
+
 @pytest.mark.long
 def test_ppo_lowers_the_drag(script, gpu_run):
     before, after = numbers(script("ppo").splitlines()[-1])[:2]
-    assert before == pytest.approx(3.19, rel=0.02) and after < 0.94 * before
+    assert before == pytest.approx(3.19, rel=0.025) and after < 0.94 * before

@@ -212,8 +212,11 @@ QS_INLINE void remember_foot(const Mesh *mesh, const EmbeddedBoundary *bodies, C
   if (node->shares.count == 1 && bodies->models[body].has_surface) {
     const double at[2] = {node_position(mesh, c, 0, node->i, node->j),
                           node_position(mesh, c, 1, node->i, node->j)};
-    double point[2];
-    node->foot = foot_from_hint(mesh, bodies, body, at, NO_HINT, point).edge;
+    double point[2] = {0, 0}, nearest[2] = {0, 0};
+    const Foot foot = foot_from_hint(mesh, bodies, body, at, NO_HINT, point);
+    point_in_image(mesh, &bodies->poses[body], NEAREST_IMAGE, at, nearest);
+    const double apart = hypot(point[0] - nearest[0], point[1] - nearest[1]);
+    node->foot = apart < bodies->models[body].cell ? foot.edge : NO_HINT;
   }
 }
 

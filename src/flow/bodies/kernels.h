@@ -31,7 +31,8 @@
   KERNEL(EACH, renew_wall_velocities, (Mesh, EmbeddedBoundary))                                    \
   KERNEL(EACH, find_clearance, (Mesh, EmbeddedBoundary))                                           \
   KERNEL(EACH, smooth_cut_node, (Mesh, EmbeddedBoundary))                                          \
-  KERNEL(GRID_REDUCE(WallFlux, 2), find_wall_flux, (Mesh, Projection, EmbeddedBoundary))           \
+  KERNEL(GRID_REDUCE(WallFlux, 2), find_wall_flux, (Mesh, Projection, EmbeddedBoundary),           \
+         RESIDENT(4))                                                                              \
   KERNEL(EACH, clear_region_flux, (Projection, EmbeddedBoundary))                                  \
   KERNEL(GRID, sum_region_flux, (Mesh, Projection, EmbeddedBoundary))                              \
   KERNEL(GRID, balance_wall_flux, (Mesh, Projection, EmbeddedBoundary))                            \
@@ -41,7 +42,7 @@
   KERNEL(EACH, stabilise_small_face, (Fields, EmbeddedBoundary), REPORTED_AS("calm_cut_node"))     \
   KERNEL(EACH, start_cut_node, (Fields, EmbeddedBoundary))                                         \
   KERNEL(GRID, move_solid, (Fields, EmbeddedBoundary))                                             \
-  KERNEL(GRID, deform_solid, (Fields, EmbeddedBoundary))                                           \
+  KERNEL(GRID, deform_solid, (Fields, EmbeddedBoundary), RESIDENT(3))                              \
   KERNEL(GRID, extend_pressure, (Fields))                                                          \
   KERNEL(REDUCE(double, 0), find_node_forces,                                                      \
          (Fields, MomentumTerms, Projection, EmbeddedBoundary), REPORTED_AS("weigh_forces"))       \

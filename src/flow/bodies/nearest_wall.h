@@ -66,8 +66,7 @@ QS_INLINE double squared_distance(const WallVertex *v, const double point[2]) {
 
 /* Walks along the wall from a vertex while that brings it nearer. It finds no edge where the wall
  * is buried. */
-QS_INLINE Foot descend_to_foot(const WallVertex *vertices, int k, const double point[2],
-                               double radius) {
+QS_INLINE Foot descend_to_foot(const WallVertex *vertices, int k, const double point[2]) {
   const bool forward = squared_distance(&vertices[vertices[k].next], point) <
                        squared_distance(&vertices[vertices[k].previous], point);
   for (double nearest = squared_distance(&vertices[k], point);;) {
@@ -79,8 +78,8 @@ QS_INLINE Foot descend_to_foot(const WallVertex *vertices, int k, const double p
     nearest = squared;
     k = other;
   }
-  Foot foot = {-1, 0, radius, {0, 0}};
-  double least = radius * radius;
+  Foot foot = {-1, 0, INFINITY, {0, 0}};
+  double least = INFINITY;
   for (int end = 0; end < 2 && !vertices[k].buried && !vertices[vertices[k].previous].buried;
        end++) {
     try_edge(vertices, end ? k : vertices[k].previous, point, &foot, &least);
@@ -127,14 +126,15 @@ SHARED_CALL Foot find_foot(const Mesh *mesh, const EmbeddedBoundary *bodies, int
 
 enum { NO_HINT = -1, NEAREST_IMAGE = 4 };
 
-/* At any distance. The hint is an edge nearby, which spares the search if it is this body's. */
+/* At any distance. The hint is an edge nearby in the nearest image, which spares the search if it
+ * is this body's. */
 QS_INLINE Foot foot_from_hint(const Mesh *mesh, const EmbeddedBoundary *bodies, int body,
                               const double at[2], int hint, double point[2]) {
   double radius = 4 * bodies->models[body].cell;
   Foot foot = {-1, 0, 0, {0, 0}};
   if (hint != NO_HINT && bodies->vertices[hint].body == body) {
     point_in_image(mesh, &bodies->poses[body], NEAREST_IMAGE, at, point);
-    foot = descend_to_foot(bodies->vertices, hint, point, radius);
+    foot = descend_to_foot(bodies->vertices, hint, point);
   }
   for (int tries = 0; foot.edge < 0 && tries < 12; tries++) {
     foot = find_foot(mesh, bodies, body, at, radius, point);
