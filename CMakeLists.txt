@@ -25,6 +25,8 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libconfig REQUIRED IMPORTED_TARGET libconfig)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo fontconfig)
+find_package(Threads REQUIRED)
 
 include(cmake/Embed.cmake)
 file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
@@ -40,7 +42,8 @@ target_include_directories(rsbflow_core PUBLIC include src)
 target_include_directories(rsbflow_core SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(rsbflow_core PUBLIC RSBFLOW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rsbflow_core PUBLIC quadsparse PkgConfig::jansson
-                      PRIVATE PkgConfig::libconfig PNG::PNG ZLIB::ZLIB ${HDF5_LIBRARIES})
+                      PRIVATE PkgConfig::libconfig PkgConfig::cairo PNG::PNG ZLIB::ZLIB
+                      Threads::Threads ${HDF5_LIBRARIES})
 include(cmake/Kernels.cmake)
 add_kernels(rsbflow_core)
 

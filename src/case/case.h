@@ -125,14 +125,40 @@ typedef struct InputFile {
 /* A snapshot holds a field's present value, or its mean or rms over time. */
 typedef enum { PRESENT, MEAN, RMS, STATISTICS } Statistic;
 
+typedef enum { VIRIDIS, INFERNO, PLASMA, BLUE_RED, COLORMAPS } Colormap;
+
+/* The values at which a picture has lines. */
 typedef struct {
-  const char *name, *label; /* of its files, and of its field */
-  int field;
+  int count;
+  const double *values; /* NULL to space them evenly */
+} Levels;
+
+typedef struct {
+  const char *name, *label; /* of its files, and of its colour bar */
+  const char *film;         /* a file's name, or NULL */
+  int field, component;
+  bool magnitude; /* of a vector */
   Statistic statistic;
   double every;    /* zero to go with the snapshots */
   double range[2]; /* both zero to follow the values */
   Box window;
+  int width; /* in pixels, or zero */
+  Colormap colormap;
+  Levels contours, streamlines;
 } PictureChoice;
+
+static inline bool has_fixed_range(const PictureChoice *picture) {
+  return picture->range[0] < picture->range[1];
+}
+
+static inline bool diverges(const PictureChoice *picture) {
+  return field_has(picture->field, FIELD_DIVERGES) && picture->statistic != RMS;
+}
+
+/* A picture of a mean or an rms has the mean flow's streamlines. */
+static inline Statistic streamline_statistic(const PictureChoice *picture) {
+  return picture->statistic == PRESENT ? PRESENT : MEAN;
+}
 
 typedef struct {
   double every;        /* infinite if snapshots go by steps */
@@ -174,7 +200,15 @@ typedef struct {
 } Case;
 
 bool has_moving_body(const Case *spec);
-PictureChoice plain_picture(const Case *spec, int field, Statistic statistic);
+
+/* What a picture can show: the fields' names, and then those of u and v. NULL comes last. */
+const char **picture_subjects(Arena *arena, const Case *spec);
+
+/* Of the subject at this place in that list. */
+PictureChoice plain_picture(Arena *arena, const Case *spec, int subject);
+
+/* Why it cannot be drawn, or NULL. */
+const char *picture_fault(const Case *spec, const PictureChoice *picture);
 bool is_pictured(const Case *spec, int field);
 
 double smallest_width(const GridAxis *axis);

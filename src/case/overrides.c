@@ -69,7 +69,7 @@ static bool name_picture(Arena *arena, Setting *root, const char *name, const ch
     names[k] = item->kind == TEXT ? item->text : own && own->text ? own->text : "";
     entry = strcmp(names[k], name) == 0 ? item : entry;
   }
-  if (!entry && !is_field(fields, name)) {
+  if (!entry && !is_field(fields, name) && !is_field((const char *const[]){"u", "v", NULL}, name)) {
     return set_error(error, EXIT_BAD_INPUT, "--set %s: no picture or field is called '%s'%s",
                      assignment, name, suggestion(arena, name, list->count > 0 ? names : fields));
   }

@@ -1,9 +1,11 @@
 /* The `output.pictures` list. */
+#include "base/text.h"
 #include "case/reader.h"
 
 #include <string.h>
 
-enum { MAX_PICTURES = 100 };
+enum { MAX_PICTURES = 100, USUAL_LINES = 24, MAX_LINES = 200, LONGEST_TEXT = 120 };
+enum { NARROWEST = 320, WIDEST = 3840 }; /* in pixels */
 
 /* Bodies in a vast domain would be specks, so the window leaves out the far, coarse cells. */
 static void choose_window(const Case *spec, Box *window) {
@@ -47,29 +49,105 @@ static void read_window(Reader *reader, const Setting *setting, Box *window) {
   }
 }
 
-PictureChoice plain_picture(const Case *spec, int field, Statistic statistic) {
-  const char *label = spec->field_names[field * STATISTICS + (int)statistic];
-  PictureChoice picture = {.name = label, .label = label, .field = field, .statistic = statistic};
+const char **picture_subjects(Arena *arena, const Case *spec) {
+  static const char *const components[] = {"u", "u_mean", "u_rms", "v", "v_mean", "v_rms"};
+  const size_t count = (size_t)spec->field_count * STATISTICS;
+  const char **names = arena_array(arena, count + COUNT_OF(components) + 1, sizeof *names);
+  memcpy(names, spec->field_names, count * sizeof *names);
+  memcpy(names + count, components, sizeof components);
+  return names;
+}
+
+PictureChoice plain_picture(Arena *arena, const Case *spec, int subject) {
+  const int field = subject / STATISTICS, component = field - spec->field_count;
+  PictureChoice picture = {.name = picture_subjects(arena, spec)[subject],
+                           .field = component < 0 ? field : FIELD_VELOCITY,
+                           .component = component < 0 ? 0 : component,
+                           .magnitude = component < 0 && field_components(field) > 1,
+                           .statistic = (Statistic)(subject % STATISTICS)};
+  picture.label = arena_printf(arena, "%s%s", picture.name, picture.magnitude ? " magnitude" : "");
+  picture.colormap = diverges(&picture) ? BLUE_RED : VIRIDIS;
   choose_window(spec, &picture.window);
   return picture;
 }
 
+const char *picture_fault(const Case *spec, const PictureChoice *picture) {
+  if (!is_at_cells(picture->field)) {
+    return "a picture shows values at the cells; choose \"velocity\", \"u\" or \"v\"";
+  }
+  return picture->statistic == PRESENT || spec->output.fields[picture->field][picture->statistic]
+             ? NULL
+         : picture->field == FIELD_VELOCITY
+             ? "a time average of the velocity is kept only if it is in output.fields too"
+             : "a time average is kept only if it is in output.fields too";
+}
+
+/* `true`, a number of lines, or a list of their values. */
+static Levels read_levels(Reader *reader, const Setting *setting) {
+  if (setting && setting->kind == BOOLEAN) {
+    return (Levels){.count = as_boolean(reader, setting) ? USUAL_LINES : 0};
+  }
+  if (!setting || setting->kind != LIST) {
+    return (Levels){.count = (int)as_count(reader, setting, 0, MAX_LINES, 0)};
+  }
+  const int count = as_list(reader, setting, MAX_LINES);
+  double *values = arena_array(reader->arena, (size_t)count, sizeof *values);
+  for (int k = 0; k < count; k++) {
+    values[k] = as_number(reader, &setting->items[k], 0);
+  }
+  return (Levels){count, values};
+}
+
+static const char *read_short_text(Reader *reader, const Setting *setting) {
+  const char *text = as_text(reader, setting);
+  if (!is_plain_name(text) || strlen(text) > LONGEST_TEXT) {
+    refuse(reader, setting, "must be one line of UTF-8 text, of at most %d bytes", LONGEST_TEXT);
+  }
+  return text;
+}
+
+static const char *read_film(Reader *reader, const Setting *setting) {
+  const char *name = read_short_text(reader, setting), *dot = strrchr(name, '.');
+  if (strchr(name, '/') || name[0] == '.') {
+    refuse(reader, setting,
+           "a film goes into the output folder, so its name has no '/' and starts with no '.'");
+  } else if (!dot || find_word(dot, NAMES(".mp4", ".webm", ".gif")) < 0) {
+    refuse(reader, setting, "a film's name ends in .mp4, .webm or .gif");
+  }
+  return name;
+}
+
+static void read_looks(Reader *reader, const Setting *group, PictureChoice *picture) {
+  const Setting *label = member(group, "label"), *colormap = member(group, "colormap"),
+                *film = member(group, "film"), *streamlines = member(group, "streamlines");
+  picture->label = label ? read_short_text(reader, label) : picture->label;
+  picture->film = film ? read_film(reader, film) : NULL;
+  picture->width = (int)as_count(reader, member(group, "width"), NARROWEST, WIDEST, 0);
+  if (colormap) {
+    picture->colormap =
+        (Colormap)as_choice(reader, colormap, NAMES("viridis", "inferno", "plasma", "blue_red"));
+  }
+  picture->contours = read_levels(reader, member(group, "contours"));
+  picture->streamlines = read_levels(reader, streamlines);
+  if (picture->streamlines.count > 0 && streamline_statistic(picture) == MEAN &&
+      !reader->spec->output.fields[FIELD_STREAM_FUNCTION][MEAN]) {
+    refuse(reader, streamlines,
+           "those of a time average need \"stream_function_mean\" in output.fields");
+  }
+}
+
 static PictureChoice read_picture(Reader *reader, const Setting *entry) {
   const Case *spec = reader->spec;
-  const Setting *group =
-      entry->kind == TEXT
-          ? NULL
-          : as_group(reader, entry, NAMES("field", "name", "every", "range", "window"));
+  const char *const *names = NAMES("field", "name", "every", "range", "window", "width", "label",
+                                   "colormap", "contours", "streamlines", "film");
+  const Setting *group = entry->kind == TEXT ? NULL : as_group(reader, entry, names);
   const Setting *field = group ? required(reader, group, "field") : entry;
-  const int choice = as_choice(reader, field, spec->field_names);
-  PictureChoice picture =
-      plain_picture(spec, choice / STATISTICS, (Statistic)(choice % STATISTICS));
-  if (!is_at_cells(picture.field)) {
-    refuse(reader, field, "a picture shows values at the cells; choose \"velocity\"");
-  } else if (picture.statistic != PRESENT &&
-             !spec->output.fields[picture.field][picture.statistic]) {
-    refuse(reader, field, "a time average is kept only if it is in output.fields too");
+  PictureChoice picture = plain_picture(
+      reader->arena, spec, as_choice(reader, field, picture_subjects(reader->arena, spec)));
+  if (picture_fault(spec, &picture)) {
+    refuse(reader, field, "%s", picture_fault(spec, &picture));
   }
+  read_looks(reader, group, &picture);
   picture.name = member(group, "name") ? entry_name(reader, group) : picture.name;
   picture.every = as_positive(reader, member(group, "every"), 0);
   if (picture.every > 0 && spec->time.steps == INT64_MAX && spec->time.end / picture.every > 1e6) {
@@ -88,9 +166,11 @@ void read_pictures(Reader *reader, const Setting *list) {
                                  sizeof(PictureChoice));
   if (!list && no_error(reader->error)) {
     for (int k = 0; k < spec->scalar_count && k < DEFAULT_PICTURED_SCALARS; k++) {
-      output->pictures[output->picture_count++] = plain_picture(spec, FIELD_COUNT + k, PRESENT);
+      output->pictures[output->picture_count++] =
+          plain_picture(reader->arena, spec, (FIELD_COUNT + k) * STATISTICS);
     }
-    output->pictures[output->picture_count++] = plain_picture(spec, FIELD_VORTICITY, PRESENT);
+    output->pictures[output->picture_count++] =
+        plain_picture(reader->arena, spec, FIELD_VORTICITY * STATISTICS);
   }
   for (int k = 0; list && k < count && no_error(reader->error); k++) {
     const PictureChoice picture = read_picture(reader, &list->items[k]);
@@ -98,6 +178,10 @@ void read_pictures(Reader *reader, const Setting *list) {
       if (strcmp(output->pictures[other].name, picture.name) == 0) {
         refuse(reader, &list->items[k], "two pictures are called '%s'; give one a 'name'",
                picture.name);
+      }
+      const char *film = output->pictures[other].film;
+      if (film && picture.film && strcmp(film, picture.film) == 0) {
+        refuse(reader, &list->items[k], "two films are called '%s'", film);
       }
     }
     if (picture.every > 0) { /* frames take the steps as they come, so those must be shorter */
@@ -109,7 +193,9 @@ void read_pictures(Reader *reader, const Setting *list) {
 
 bool is_pictured(const Case *spec, int field) {
   for (int k = 0; k < spec->output.picture_count; k++) {
-    if (spec->output.pictures[k].field == field) {
+    const PictureChoice *picture = &spec->output.pictures[k];
+    if (picture->field == field ||
+        (field == FIELD_STREAM_FUNCTION && picture->streamlines.count > 0)) {
       return true;
     }
   }

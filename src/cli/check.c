@@ -4,6 +4,7 @@
 #include "flow/diagnostics/coarseness.h"
 #include "flow/flow.h"
 #include "io/hdf5/start_file.h"
+#include "io/render/film.h"
 
 static void print_grid(const Case *spec) {
   printf("grid        %d x %d = %lld cells\n", spec->grid[0].cells, spec->grid[1].cells,
@@ -67,6 +68,9 @@ int check_command(const Options *options, Error *error) {
       warn_of_given_layers(&flow.domain);
       for (int k = 0; k < flow.domain.warnings.count; k++) {
         fprintf(stderr, "warning: %s\n", flow.domain.warnings.text[k]);
+      }
+      if (film_warning(&spec)) {
+        fprintf(stderr, "warning: %s\n", film_warning(&spec));
       }
       printf("%s is a valid case\n", spec.path);
       print_grid(&spec);

@@ -66,7 +66,8 @@ static bool will_write(const Case *spec, const char *name) {
   for (int k = 0; k < spec->output.picture_count; k++) {
     const char *frames =
         arena_printf(&scratch, "%s" NUMBERED ".png", spec->output.pictures[k].name);
-    found = found || fnmatch(frames, name, 0) == 0;
+    const char *film = spec->output.pictures[k].film;
+    found = found || fnmatch(frames, name, 0) == 0 || (film && strcmp(film, name) == 0);
   }
   for (int k = 0; k < spec->line_count; k++) {
     found = found || strcmp(name, arena_printf(&scratch, "line_%s.csv", spec->lines[k].name)) == 0;

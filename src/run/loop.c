@@ -1,6 +1,7 @@
 #include "run/loop.h"
 
 #include "base/wall_clock.h"
+#include "io/render/film.h"
 #include "io/tables/profiles.h"
 #include "run/steering.h"
 
@@ -28,6 +29,9 @@ static void tell_of_start(Simulation *sim) {
     tell_host(host, true, "averages still count from %s %g, since half-way lies in the past",
               by_time ? "t =" : "step",
               by_time ? choice->average_from : (double)choice->average_from_step);
+  }
+  if (film_warning(&sim->spec)) {
+    tell_host(host, false, "%s", film_warning(&sim->spec));
   }
   qs_backend_make_current(&sim->backend); /* the host may have used another GPU */
 }
@@ -121,6 +125,7 @@ static void queue_while_writing(Simulation *sim, Error *error) {
     write_snapshot(snapshots, error);
     sim->snapshot_seconds = wall_seconds() - start;
   }
+  finish_done_jobs(&sim->output.workers, error);
 }
 
 void queue_batch(Simulation *sim, Error *error) {
@@ -241,6 +246,7 @@ void end_pursuit(Simulation *sim, Error *error) {
     hold_controls(sim);
   }
   write_snapshot(&sim->output.snapshots, error);
+  finish_all_jobs(&sim->output.workers, error);
   warn_in_hindsight(sim, pursuit->goal, error);
   if (pursuit->whole_run || !no_error(error)) {
     complete_output(sim, error);

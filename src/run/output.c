@@ -1,6 +1,7 @@
 #include "run/output.h"
 
 #include "io/case_copy.h"
+#include "io/render/film.h"
 #include "io/render/report.h"
 
 #include <string.h>
@@ -11,10 +12,12 @@ void output_create(Output *output, const char *path, const Case *spec) {
   *folder = folder_at(path);
   output->history_file.folder = output->snapshots.folder = folder;
   output->snapshots.spec = spec;
-  output->animations = animations_create(spec, folder);
+  workers_create(&output->workers);
+  output->animations = animations_create(spec, folder, &output->workers);
 }
 
 void output_free(Output *output) {
+  workers_free(&output->workers);
   close_history_file(&output->history_file);
   folder_close(&output->folder);
   memset(output, 0, sizeof *output);
@@ -62,7 +65,8 @@ bool write_state(Output *output, Flow *flow, Error *error) {
       take_snapshot(snapshots, flow, error)) {
     write_snapshot(snapshots, error);
   }
-  return no_error(error) && draw_frames(&output->animations, flow, IN_ANY_CASE, error);
+  return no_error(error) && draw_frames(&output->animations, flow, IN_ANY_CASE, error) &&
+         finish_all_jobs(&output->workers, error);
 }
 
 bool write_last_row(Output *output, const History *history, const Case *spec, Error *error) {
@@ -75,7 +79,8 @@ void write_conclusion(Output *output, const Summary *summary, Error *error) {
   if ((no_error(error) && !sync_history_file(&output->history_file, &late)) ||
       !write_summary(&output->folder, summary, &late) ||
       !unify_scales(&output->animations, &late) ||
-      !write_report(&output->animations, summary, output->settings, &late)) {
+      !write_report(&output->animations, summary, output->settings, &late) ||
+      (no_error(error) && !write_films(&output->animations, &late))) {
     set_error(error, late.status, "%s", late.message);
   }
   output->incomplete = false;

@@ -12,6 +12,7 @@ typedef struct {
   HistoryFile history_file;
   size_t rows_written; /* of those that the history holds */
   Snapshots snapshots;
+  Workers workers;
   Animations animations;
   bool incomplete; /* the flow has changed since the folder was last completed */
 } Output;
@@ -36,5 +37,5 @@ bool write_state(Output *output, Flow *flow, Error *error);
 /* Adds the history's last row, if `history_every` has left it out. */
 bool write_last_row(Output *output, const History *history, const Case *spec, Error *error);
 
-/* The summary and the report, even after a failure. */
+/* The summary, the report and the films; the first two even after a failure. */
 void write_conclusion(Output *output, const Summary *summary, Error *error);

@@ -79,7 +79,7 @@ bool clear_history(Simulation *sim, const Error *error) {
   return no_error(error);
 }
 
-static bool choose_picture(const Case *spec, const char *name, PictureChoice *picture,
+static bool choose_picture(Arena *arena, const Case *spec, const char *name, PictureChoice *picture,
                            Error *error) {
   for (int k = 0; k < spec->output.picture_count; k++) {
     *picture = spec->output.pictures[k];
@@ -87,23 +87,26 @@ static bool choose_picture(const Case *spec, const char *name, PictureChoice *pi
       return true;
     }
   }
-  const int choice = name ? find_kept_field(spec, name, error) : FIELD_VORTICITY * STATISTICS;
-  if (choice < 0) {
+  const int subject = name ? find_name("field", name, picture_subjects(arena, spec), error)
+                           : FIELD_VORTICITY * STATISTICS;
+  if (subject < 0) {
     return false;
   }
-  *picture = plain_picture(spec, choice / STATISTICS, (Statistic)(choice % STATISTICS));
-  return is_at_cells(picture->field) ||
-         set_error(error, EXIT_BAD_INPUT,
-                   "a picture shows values at the cells; choose \"velocity\"");
+  *picture = plain_picture(arena, spec, subject);
+  const char *fault = picture_fault(spec, picture);
+  return !fault || set_error(error, EXIT_BAD_INPUT, "%s: %s", name, fault);
 }
 
 bool get_picture(Simulation *sim, const char *name, char **png, size_t *size, Error *error) {
   PictureChoice picture;
-  if (!choose_picture(&sim->spec, name, &picture, error)) {
+  Arena scratch = {0};
+  if (!choose_picture(&scratch, &sim->spec, name, &picture, error)) {
+    arena_free(&scratch);
     return false;
   }
   FILE *stream = open_memstream(png, size);
   const bool written = stream && write_still(stream, &picture, &sim->run.flow);
+  arena_free(&scratch);
   if (!stream || fclose(stream) != 0 || !written) {
     set_error(error, EXIT_RUN_FAILED, "out of host memory: no room for a picture");
   }

@@ -150,6 +150,7 @@ static void add_chart(Results *results, const char *up, const char *across) {
     }
   }
   Chart *chart = &charts->items[charts->count - 1];
+  chart->marks_points = true;
   chart->x_label =
       across ? across
       : is_numeric(along)

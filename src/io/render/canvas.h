@@ -1,37 +1,30 @@
-/* An image of palette indices, and how to draw lines and text on it. */
+/* An image of one byte a pixel. Cairo draws on it how much of each pixel is covered, up to 255. */
 #pragma once
 
 #include "base/arena.h"
 
+#include <cairo.h>
 #include <stdint.h>
 
-/* The palette: greys from white to black, the colour map, and its two ends again for the values
- * that lie beyond it. The map has a middle level. */
-enum { WHITE = 0, BLACK = 12, FIRST_LEVEL, LEVELS = 241, BELOW = FIRST_LEVEL + LEVELS, ABOVE };
-
 typedef struct {
-  uint8_t colours[256][3];
-} Palette;
-
-/* Lightness changes evenly: all along the map, or from the middle of a diverging one. */
-Palette make_palette(bool diverging);
-
-typedef struct {
-  int width, height;
+  int width, height, stride;
   uint8_t *pixels; /* by rows from the top */
 } Canvas;
 
-Canvas white_canvas(Arena *arena, int width, int height);
+Canvas blank_canvas(Arena *arena, int width, int height);
 
 static inline uint8_t *pixel_at(const Canvas *canvas, int x, int y) {
-  return canvas->pixels + (size_t)y * (size_t)canvas->width + (size_t)x;
+  return canvas->pixels + (size_t)y * (size_t)canvas->stride + (size_t)x;
 }
 
-/* Darkens the greys along a thin line, leaving out those of its fringe that would be lighter than
- * `faintest`. The first pixel's centre is at (0, 0). */
-void draw_line(const Canvas *canvas, const double from[2], const double to[2], int faintest);
+/* Take nothing from an arena in between. The second reports a lack of memory as an arena does. */
+cairo_t *begin_drawing(const Canvas *canvas);
+void end_drawing(cairo_t *pen);
 
-enum { LETTER_WIDTH = 11, LETTER_HEIGHT = 12 };
+typedef struct {
+  double size, room; /* in pixels. The text shrinks to fit its room, unless that is zero. */
+  double align;      /* the share of the text that lies before its place */
+} Lettering;
 
-/* Letters, digits and a few signs. `align` is the share of the text that lies to the left of x. */
-void draw_text(const Canvas *canvas, int x, int baseline, double align, const char *text);
+/* UTF-8, in the system's sans-serif font or else in cairo's own. */
+void draw_text(const Canvas *canvas, double x, double baseline, Lettering style, const char *text);

@@ -6,21 +6,27 @@
 
 #include <string.h>
 
-enum { PANEL_WIDTH = 520, PANEL_HEIGHT = 230, LEFT_MARGIN = 76, TOP_MARGIN = 44 };
+enum { PANEL_WIDTH = 520, PANEL_HEIGHT = 270, LEFT_MARGIN = 76, TOP_MARGIN = 36 };
 
 /* The colours of M. Okabe and K. Ito's "Color universal design" (2008). */
 static const char *const colours[MAX_SERIES] = {"#0072b2", "#d55e00", "#009e73",
                                                 "#cc79a7", "#e69f00", "#56b4e9"};
 
-Series *add_series(Charts *charts, const char *title, const char *name) {
-  Chart *chart = charts->items;
-  while (chart < charts->items + charts->count && strcmp(chart->title, title) != 0) {
-    chart++;
+Chart *find_chart(Charts *charts, const char *title) {
+  for (Chart *chart = charts->items; chart < charts->items + charts->count; chart++) {
+    if (strcmp(chart->title, title) == 0) {
+      return chart;
+    }
   }
-  if (chart == charts->items + MAX_CHARTS) {
+  return NULL;
+}
+
+Series *add_series(Charts *charts, const char *title, const char *name) {
+  Chart *chart = find_chart(charts, title);
+  if (!chart && charts->count == MAX_CHARTS) {
     return NULL;
   }
-  charts->count += chart == charts->items + charts->count;
+  chart = chart ? chart : &charts->items[charts->count++];
   chart->title = title;
   if (chart->count == MAX_SERIES) {
     chart->left_out++;
@@ -58,9 +64,8 @@ static void write_axes(FILE *file, const Chart *chart) {
     const double x = CHART_WIDTH * across.share[k];
     fprintf(file,
             "<path d='M%.1f 0v%d' stroke='#e2e2e2'/><text x='%.1f' y='%d' "
-            "text-anchor='middle'>%s%s</text>\n",
-            x, CHART_HEIGHT, x, CHART_HEIGHT + 16, k == 0 && !chart->x_label ? "t = " : "",
-            across.label[k]);
+            "text-anchor='middle'>%s</text>\n",
+            x, CHART_HEIGHT, x, CHART_HEIGHT + 17, across.label[k]);
   }
   for (int k = 0; k < up.count; k++) {
     const double y = CHART_HEIGHT * (1 - up.share[k]);
@@ -71,11 +76,9 @@ static void write_axes(FILE *file, const Chart *chart) {
   }
   fprintf(file, "<rect width='%d' height='%d' fill='none' stroke='#777'/>\n", CHART_WIDTH,
           CHART_HEIGHT);
-  if (chart->x_label) {
-    fprintf(file, "<text x='%d' y='%d' text-anchor='middle'>", CHART_WIDTH / 2, CHART_HEIGHT + 32);
-    write_markup_text(file, chart->x_label);
-    fputs("</text>\n", file);
-  }
+  fprintf(file, "<text x='%d' y='%d' text-anchor='middle'>", CHART_WIDTH / 2, CHART_HEIGHT + 35);
+  write_markup_text(file, chart->x_label ? chart->x_label : "t");
+  fputs("</text>\n", file);
 }
 
 static ChartPoint on_page(const Chart *chart, ChartPoint point) {
@@ -92,14 +95,37 @@ static void write_series(FILE *file, const Chart *chart, int which) {
     fprintf(file, "%.1f,%.1f ", at.x, at.y);
   }
   fputs("'/>\n", file);
-  for (int k = 0; chart->x_label && k < series->count; k++) {
+  for (int k = 0; chart->marks_points && k < series->count; k++) {
     const ChartPoint at = on_page(chart, series->points[k]);
     fprintf(file, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>\n", at.x, at.y, colours[which]);
   }
 }
 
+/* The averaging time, and how far a spike goes beyond the axes. */
+static void write_notes(FILE *file, const Chart *chart) {
+  if (chart->averaged_span > 0) {
+    const double share = chart->averaged_span / (chart->x_range[1] - chart->x_range[0]);
+    const double width = CHART_WIDTH * qs_min(share, 1);
+    fprintf(file,
+            "<rect class='averaged' x='%.1f' width='%.1f' height='%d' fill='#f6f0dc'/>"
+            "<text x='%d' dx='-95' y='%d' font-size='11' fill='#8a7530'>shaded: averaged</text>\n",
+            CHART_WIDTH - width, width, CHART_HEIGHT, CHART_WIDTH, CHART_HEIGHT + 35);
+  }
+  double all[2];
+  find_extremes(chart, true, -INFINITY, all);
+  const bool below = all[0]<chart->y_range[0], above = all[1]> chart->y_range[1];
+  if (below || above) {
+    fprintf(file, "<text y='%d' font-size='11' fill='#666'>off the plot: %.3g", CHART_HEIGHT + 35,
+            all[!below]);
+    if (below && above) {
+      fprintf(file, ", %.3g", all[1]);
+    }
+    fputs("</text>\n", file);
+  }
+}
+
 static void write_chart(FILE *file, const Chart *chart) {
-  fputs("<text y='-10'><tspan font-weight='bold' font-size='14'>", file);
+  fputs("<text y='-10'><tspan font-weight='bold' font-size='15'>", file);
   write_markup_text(file, chart->title);
   for (int k = 0; k < chart->count; k++) {
     fprintf(file, "</tspan><tspan dx='10' fill='%s'>", colours[k]);
@@ -109,6 +135,7 @@ static void write_chart(FILE *file, const Chart *chart) {
     fprintf(file, "</tspan><tspan dx='10'>(and %d more)", chart->left_out);
   }
   fputs("</tspan></text>\n", file);
+  write_notes(file, chart);
   write_axes(file, chart);
   fprintf(file, "<svg width='%d' height='%d' fill='none' stroke-width='1.5'>\n", CHART_WIDTH,
           CHART_HEIGHT);
@@ -118,19 +145,23 @@ static void write_chart(FILE *file, const Chart *chart) {
   fputs("</svg>\n", file);
 }
 
-void write_charts(FILE *file, const void *subject) {
-  const Charts *charts = subject;
-  const int width = 2 * PANEL_WIDTH, height = (charts->count + 1) / 2 * PANEL_HEIGHT;
+void write_some_charts(FILE *file, const Chart *charts, int count) {
+  const int width = 2 * PANEL_WIDTH, height = (count + 1) / 2 * PANEL_HEIGHT;
   fprintf(file,
           "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
-          "font-family='sans-serif' font-size='12'>\n"
+          "font-family='sans-serif' font-size='13'>\n"
           "<rect width='100%%' height='100%%' fill='white'/>\n",
           width, height, width, height);
-  for (int k = 0; k < charts->count; k++) {
+  for (int k = 0; k < count; k++) {
     fprintf(file, "<g transform='translate(%d %d)'>\n", k % 2 * PANEL_WIDTH + LEFT_MARGIN,
             k / 2 * PANEL_HEIGHT + TOP_MARGIN);
-    write_chart(file, &charts->items[k]);
+    write_chart(file, &charts[k]);
     fputs("</g>\n", file);
   }
   fputs("</svg>\n", file);
+}
+
+void write_charts(FILE *file, const void *subject) {
+  const Charts *charts = subject;
+  write_some_charts(file, charts->items, charts->count);
 }

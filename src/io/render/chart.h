@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 enum { MAX_CHARTS = 24, MAX_SERIES = 6 };
-enum { CHART_WIDTH = 424, CHART_HEIGHT = 150 }; /* within the axes, in pixels */
+enum { CHART_WIDTH = 424, CHART_HEIGHT = 190 }; /* within the axes, in pixels */
 
 typedef struct {
   double x, y;
@@ -19,7 +19,9 @@ typedef struct {
 
 typedef struct {
   const char *title;
-  const char *x_label; /* NULL for the time. With one, the points are marked. */
+  const char *x_label; /* NULL for the time */
+  bool marks_points;
+  double averaged_span; /* at the end of the x range, which is shaded; or zero */
   double x_range[2], y_range[2];
   int count, left_out;
   Series series[MAX_SERIES];
@@ -30,6 +32,9 @@ typedef struct {
   Chart items[MAX_CHARTS];
 } Charts;
 
+/* NULL if there is none of this title. */
+Chart *find_chart(Charts *charts, const char *title);
+
 /* A new series in the chart of this title, which is added if need be. NULL if there is no room. */
 Series *add_series(Charts *charts, const char *title, const char *name);
 
@@ -37,6 +42,9 @@ Series *add_series(Charts *charts, const char *title, const char *name);
 void find_extremes(const Chart *chart, bool of_y, double from, double range[2]);
 
 void add_margins(double range[2]);
+
+/* As one image. */
+void write_some_charts(FILE *file, const Chart *charts, int count);
 
 /* A TextWriter of Charts. */
 void write_charts(FILE *file, const void *subject);

@@ -1,31 +1,24 @@
-/* One frame of a picture: a field's value at each pixel of its window, and the bodies over it. */
+/* One frame of a picture: a field's value at each pixel of its window, and the ink over it. */
 #pragma once
 
-#include "flow/flow.h"
 #include "io/render/canvas.h"
+#include "io/render/layout.h"
 
 typedef struct {
   const PictureChoice *choice;
   double time;
-  Canvas bodies;  /* WHITE where the field shows */
-  double *values; /* there */
+  Canvas ink;     /* of the bodies and the lines */
+  double *values; /* by rows from the top; not a number in a body */
 } Frame;
 
-static inline double window_side(const PictureChoice *choice, int d) {
-  return choice->window.high[d] - choice->window.low[d];
-}
-
-/* Of the window's aspect. */
 Frame blank_frame(Arena *arena, const PictureChoice *choice, double time);
 
-/* With no bodies drawn yet. */
-Frame sample_frame(Arena *arena, const PictureChoice *choice, Flow *flow);
-
 static inline size_t pixel_count(const Frame *frame) {
-  return (size_t)frame->bodies.width * (size_t)frame->bodies.height;
+  return (size_t)frame->ink.width * (size_t)frame->ink.height;
 }
 
-bool is_diverging(const PictureChoice *choice);
+/* A lattice's values at the centres of an image's pixels, by rows from the top. */
+void resample(const Lattice *lattice, const Box *window, int width, int height, double *values);
 
-/* Widens a range to what this frame needs. */
-void include_in_range(const Frame *frame, double range[2]);
+/* The range that the values need, but for those under ink. */
+void find_range(const Frame *frame, double range[2]);

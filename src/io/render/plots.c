@@ -1,8 +1,10 @@
 #include "io/render/plots.h"
 
+#include "base/text.h"
 #include "io/tables/csv.h"
 #include "io/tables/history_file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Each pixel's column keeps its lowest and highest point, so that no spike is lost. */
@@ -16,12 +18,13 @@ typedef struct {
 typedef struct {
   Arena *arena;
   Charts *charts;
-  int count;
+  int max_charts, count;
   Curve *curves[MAX_CHARTS * MAX_SERIES];
 } Plots;
 
 static void add_curve(Plots *plots, const char *title, const char *owner, int column) {
-  Series *series = add_series(plots->charts, title, owner);
+  const bool room = plots->charts->count < plots->max_charts || find_chart(plots->charts, title);
+  Series *series = room ? add_series(plots->charts, title, owner) : NULL;
   if (series) {
     Curve *curve = plots->curves[plots->count++] = arena_array(plots->arena, 1, sizeof *curve);
     curve->series = series;
@@ -42,21 +45,45 @@ static bool has_coefficient(const CsvReader *table, int column) {
   return found;
 }
 
-/* Columns are called OWNER.QUANTITY, SCALAR.QUANTITY.OWNER, or CONTROL. */
-static void choose_curves(Plots *plots, const CsvReader *table) {
-  static const int fixed[] = {COLUMN_ENERGY, COLUMN_ENSTROPHY, COLUMN_DT, COLUMN_ITERATIONS};
-  for (int k = 0; k < COUNT_OF(fixed) && fixed[k] < table->columns; k++) {
-    add_curve(plots, table->names[fixed[k]], "", fixed[k]);
-  }
-  for (int k = FIXED_COLUMNS; k < table->columns; k++) {
+static PlotGroup group_of(const char *title) {
+  static const char *const results[] = {"fx",    "fy",        "torque",        "cd", "cl", "cm",
+                                        "power", "flow_rate", "mean_pressure", NULL};
+  const char *dot = strchr(title, '.'); /* only a scalar's fluxes have one */
+  return dot || find_word(title, results) >= 0 ? RESULT_PLOTS : FLOW_PLOTS;
+}
+
+/* Columns are called OWNER.QUANTITY, SCALAR.QUANTITY.OWNER, or CONTROL. Forces come first. */
+static void add_own_columns(Plots *plots, const CsvReader *table, PlotGroup group, int first) {
+  for (int n = FIXED_COLUMNS; n < table->columns; n++) {
+    const int k =
+        FIXED_COLUMNS + (n + first - 2 * FIXED_COLUMNS) % (table->columns - FIXED_COLUMNS);
     char *name = arena_printf(plots->arena, "%s", table->names[k]), *dot = strrchr(name, '.');
-    if (!dot) {
+    if (!dot && group == FLOW_PLOTS) {
       add_curve(plots, arena_printf(plots->arena, "the control %s", name), "", k);
-    } else if (!has_coefficient(table, k)) {
+    } else if (dot && !has_coefficient(table, k)) {
       const bool owner_first = dot == strchr(name, '.');
       *dot = '\0';
-      add_curve(plots, owner_first ? dot + 1 : name, owner_first ? name : dot + 1, k);
+      const char *title = owner_first ? dot + 1 : name;
+      if (group_of(title) == group) {
+        add_curve(plots, title, owner_first ? name : dot + 1, k);
+      }
     }
+  }
+}
+
+/* The last two groups end with two of the columns that every history has, for which room is kept.
+ */
+static void choose_curves(Plots *plots, const CsvReader *table, int first_force, int *starts) {
+  static const int fixed[PLOT_GROUPS][2] = {[FLOW_PLOTS] = {COLUMN_ENERGY, COLUMN_ENSTROPHY},
+                                            [SOLVER_PLOTS] = {COLUMN_DT, COLUMN_ITERATIONS}};
+  for (PlotGroup group = RESULT_PLOTS; group < PLOT_GROUPS; group++) {
+    plots->max_charts = MAX_CHARTS - 4;
+    add_own_columns(plots, table, group, (int)qs_max(first_force, FIXED_COLUMNS));
+    plots->max_charts = MAX_CHARTS;
+    for (int k = 0; k < 2 && group != RESULT_PLOTS && fixed[group][k] < table->columns; k++) {
+      add_curve(plots, table->names[fixed[group][k]], "", fixed[group][k]);
+    }
+    starts[group + 1] = plots->charts->count;
   }
 }
 
@@ -81,12 +108,35 @@ static void fill_series(Arena *arena, const Curve *curve) {
   }
 }
 
-/* The spike of a sudden start may run off the plot. */
+static int in_order(const void *a, const void *b) {
+  const double first = *(const double *)a, second = *(const double *)b;
+  return (first > second) - (first < second);
+}
+
+/* Widens a range to the points from a time on, but for the highest and lowest hundredth of them. */
+static void include_bulk(const Series *series, double from, double range[2]) {
+  double values[2 * CHART_WIDTH];
+  int count = 0;
+  for (int k = 0; k < series->count; k++) {
+    values[count] = series->points[k].y;
+    count += series->points[k].x >= from;
+  }
+  qsort(values, (size_t)count, sizeof *values, in_order);
+  const int skipped = count < 20 ? 0 : 1 + count / 100;
+  if (count > 0) {
+    range[0] = qs_min(values[skipped], range[0]);
+    range[1] = qs_max(values[count - 1 - skipped], range[1]);
+  }
+}
+
+/* A spike, and the transient of a sudden start, may run off the plot. */
 static void choose_ranges(Chart *chart, double end) {
-  double later[2], *range = chart->y_range;
+  double later[2] = {INFINITY, -INFINITY}, *range = chart->y_range;
   chart->x_range[1] = end;
   find_extremes(chart, true, 0, range);
-  find_extremes(chart, true, end / 20, later);
+  for (int k = 0; k < chart->count; k++) {
+    include_bulk(&chart->series[k], end / 20, later);
+  }
   if (!(later[0] <= later[1])) {
     later[0] = range[0] = range[0] <= range[1] ? range[0] : 0;
     later[1] = range[1] = qs_max(range[0], range[1]);
@@ -97,12 +147,14 @@ static void choose_ranges(Chart *chart, double end) {
   add_margins(range);
 }
 
-bool read_plots(Charts *charts, Arena *arena, Folder *folder, double end, Error *error) {
+bool read_plots(HistoryPlots *history, Arena *arena, Folder *folder, const Summary *summary,
+                Error *error) {
+  Charts *charts = &history->charts;
   Plots plots = {.arena = arena, .charts = charts};
-  end = end > 0 && isfinite(end) ? end : 1;
+  const double now = summary->flow->domain.now.time, end = now > 0 && isfinite(now) ? now : 1;
   CsvReader table;
   if (csv_open(&table, arena, folder_path(folder, HISTORY_NAME), error)) {
-    choose_curves(&plots, &table);
+    choose_curves(&plots, &table, summary->flow->bodies.first_column, history->starts);
     while (plots.count > 0 && csv_next_row(&table)) {
       const double time = table.row[COLUMN_TIME];
       const int place = (int)qs_min(qs_max(CHART_WIDTH * time / end, 0), CHART_WIDTH - 1);
@@ -117,6 +169,9 @@ bool read_plots(Charts *charts, Arena *arena, Folder *folder, double end, Error 
   }
   for (int k = 0; k < charts->count; k++) {
     choose_ranges(&charts->items[k], end);
+    if (k < history->starts[FLOW_PLOTS] && !summary->steady) {
+      charts->items[k].averaged_span = summary->history->statistics.span;
+    }
   }
   return no_error(error);
 }

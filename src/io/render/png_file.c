@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <png.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,13 +50,20 @@ static bool encode(png_structp png, png_infop info, FILE *file, const PngImage *
   return true;
 }
 
-bool write_png(FILE *file, const PngImage *image, const Palette *palette) {
+Bytes encode_png(Arena *arena, const PngImage *image, const Palette *palette) {
+  const size_t pixels = (size_t)(image->canvas.width + 1) * (size_t)image->canvas.height;
+  const size_t room = pixels + pixels / 4 + image->outlier_count * sizeof(float) + 4096;
+  char *data = arena_array(arena, room, 1);
+  FILE *file = fmemopen(data, room, "wb");
   png_structp png =
       png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_png_error, on_png_warning);
   png_infop info = png_create_info_struct(png);
-  const bool encoded = info && encode(png, info, file, image, palette);
+  const long size = file && info && encode(png, info, file, image, palette) ? ftell(file) : 0;
   png_destroy_write_struct(&png, &info);
-  return encoded;
+  if (!file || fclose(file) != 0 || size <= 0) {
+    out_of_memory(room);
+  }
+  return (Bytes){data, (size_t)size};
 }
 
 /* True if the file has a range, and another than the image had. */
@@ -72,7 +80,16 @@ static bool take_other_range(png_structp png, png_infop info, PngImage *image) {
   return other;
 }
 
-static bool decode(png_structp png, png_infop info, FILE *file, Arena *arena, PngImage *image) {
+static bool has_palette(png_structp png, png_infop info, const Palette *palette) {
+  png_colorp colours = NULL;
+  int count = 0;
+  return png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE &&
+         png_get_PLTE(png, info, &colours, &count) && count == COUNT_OF(palette->colours) &&
+         memcmp(colours, palette->colours, sizeof palette->colours) == 0;
+}
+
+static bool decode(png_structp png, png_infop info, FILE *file, PngImage *image,
+                   const Palette *palette) {
   if (setjmp(png_jmpbuf(png))) {
     return false;
   }
@@ -80,16 +97,19 @@ static bool decode(png_structp png, png_infop info, FILE *file, Arena *arena, Pn
   png_init_io(png, file);
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, outlier_chunk, 1);
   png_read_info(png, info);
-  if (png_get_color_type(png, info) != PNG_COLOR_TYPE_PALETTE ||
-      png_get_rowbytes(png, info) != (size_t)canvas->width ||
+  if (!has_palette(png, info, palette) || png_get_rowbytes(png, info) != (size_t)canvas->width ||
       png_get_image_height(png, info) != (png_uint_32)canvas->height ||
       !take_other_range(png, info, image)) {
     return false;
   }
   png_unknown_chunkp chunks = NULL;
-  if (png_get_unknown_chunks(png, info, &chunks) > 0) {
-    image->outlier_count = chunks->size / sizeof(float);
-    image->outliers = memcpy(arena_array(arena, chunks->size, 1), chunks->data, chunks->size);
+  const size_t size = png_get_unknown_chunks(png, info, &chunks) > 0 ? chunks->size : 0;
+  if (size > image->outlier_count * sizeof(float)) {
+    return false;
+  }
+  image->outlier_count = size / sizeof(float);
+  if (size > 0) {
+    memcpy(image->outliers, chunks->data, size);
   }
   for (int y = 0; y < canvas->height; y++) {
     png_read_row(png, pixel_at(canvas, 0, y), NULL);
@@ -97,15 +117,15 @@ static bool decode(png_structp png, png_infop info, FILE *file, Arena *arena, Pn
   return true;
 }
 
-bool read_png_unless_in_range(Arena *arena, const char *path, PngImage *image) {
-  FILE *file = fopen(path, "rb");
+bool read_png_unless_in_range(Bytes bytes, PngImage *image, const Palette *palette) {
+  FILE *file = fmemopen((char *)bytes.data, bytes.size, "rb");
   if (!file) {
-    return false;
+    out_of_memory(BUFSIZ);
   }
   png_structp png =
       png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, on_png_error, on_png_warning);
   png_infop info = png_create_info_struct(png);
-  const bool decoded = info && decode(png, info, file, arena, image);
+  const bool decoded = info && decode(png, info, file, image, palette);
   png_destroy_read_struct(&png, &info, NULL);
   fclose(file);
   return decoded;

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "io/render/canvas.h"
+#include "io/render/palette.h"
 
-#include <stdio.h>
+typedef struct {
+  const char *data;
+  size_t size;
+} Bytes;
 
 typedef struct {
   Canvas canvas;
@@ -12,8 +16,8 @@ typedef struct {
   float *outliers;       /* ... its value as a share of the range */
 } PngImage;
 
-bool write_png(FILE *file, const PngImage *image, const Palette *palette);
+Bytes encode_png(Arena *arena, const PngImage *image, const Palette *palette);
 
-/* Fills an image whose canvas is of the right size already. False if the file is not such a one,
- * or if it has the image's range and so need not be read. */
-bool read_png_unless_in_range(Arena *arena, const char *path, PngImage *image);
+/* Fills an image that has room for its pixels and for `outlier_count` outliers. False if the file
+ * has another size or palette, or if it has the image's range and so need not be read. */
+bool read_png_unless_in_range(Bytes bytes, PngImage *image, const Palette *palette);

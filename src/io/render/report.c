@@ -2,16 +2,19 @@
 
 #include "io/embedded.h"
 #include "io/escape.h"
+#include "io/render/body_charts.h"
 #include "io/render/html.h"
 #include "io/render/plots.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   const Animations *animations;
   const Summary *summary;
   const Setting *settings;
-  Charts plots;
+  HistoryPlots history;
+  Charts results; /* the first of those, and the bodies' own */
 } Page;
 
 static void write_outcome(FILE *file, const Summary *summary) {
@@ -32,7 +35,8 @@ static void write_outcome(FILE *file, const Summary *summary) {
 /* A picture's name holds nothing that needs escaping. Without scripts, the last frame shows. */
 static void write_animation(FILE *file, const Animation *animation) {
   const char *name = animation->choice->name;
-  fprintf(file, "<figure data-name='%s' data-times='", name);
+  fprintf(file, "<figure data-name='%s' data-rate='%d' data-times='", name,
+          frames_a_second(animation));
   for (size_t k = 0; k < animation->count; k++) {
     fprintf(file, "%s%.6g", k > 0 ? " " : "", animation->times[k]);
   }
@@ -53,7 +57,7 @@ static void write_bodies(FILE *file, const Summary *summary) {
     if (spec->bodies[b].reference_length == 0 && !spec->bodies[b].moves) {
       continue;
     }
-    fputs(shown == 0 ? "<table id='bodies'>\n<tr><th>body</th>\n" : "", file);
+    fputs(shown == 0 ? "<div class='wide'><table id='bodies'>\n<tr><th>body</th>\n" : "", file);
     for (int k = 0; shown == 0 && k < count; k++) {
       write_element(file, "th", "", body_figure_names[k]);
     }
@@ -66,7 +70,7 @@ static void write_bodies(FILE *file, const Summary *summary) {
     }
     fputs("</tr>\n", file);
   }
-  fputs(shown > 0 ? "</table>\n" : "", file);
+  fputs(shown > 0 ? "</table></div>\n" : "", file);
 }
 
 static void write_row(FILE *file, const char *name, double value) {
@@ -76,11 +80,10 @@ static void write_row(FILE *file, const char *name, double value) {
   fputs("</tr>\n", file);
 }
 
-static void write_figures(FILE *file, const Summary *summary) {
+static void write_run(FILE *file, const Summary *summary) {
   const Flow *flow = summary->flow;
   const Case *spec = flow->spec;
-  fputs("<h2>Figures</h2>\n<div class='tables'>\n", file);
-  write_bodies(file, summary);
+  fputs("<div class='tables'>\n", file);
   fprintf(file, "<table id='run'>\n<tr><th>cells</th><td>%d &times; %d</td></tr>\n",
           spec->grid[0].cells, spec->grid[1].cells);
   write_row(file, "mean_iterations", summary->history->iterations / (double)flow->domain.now.step);
@@ -106,18 +109,31 @@ static void write_case(FILE *file, const Setting *settings) {
   }
 }
 
+static void write_group(FILE *file, const char *heading, const Page *page, PlotGroup group) {
+  const int *starts = page->history.starts;
+  write_element(file, "h2", "", heading);
+  write_some_charts(file, page->history.charts.items + starts[group],
+                    starts[group + 1] - starts[group]);
+}
+
 static void write_page(FILE *file, const void *subject) {
   const Page *page = subject;
   begin_page(file, page->summary->flow->spec->name);
   write_outcome(file, page->summary);
+  if (page->results.count > 0) {
+    fputs("<h2>Forces and fluxes</h2>\n", file);
+    write_bodies(file, page->summary);
+    write_charts(file, &page->results);
+  }
+  fputs(page->animations->count > 0 ? "<h2>Pictures</h2>\n" : "", file);
   for (int k = 0; k < page->animations->count; k++) {
     if (page->animations->items[k].count > 0) {
       write_animation(file, &page->animations->items[k]);
     }
   }
-  write_figures(file, page->summary);
-  fputs("<h2>History</h2>\n", file);
-  write_charts(file, &page->plots);
+  write_group(file, "History", page, FLOW_PLOTS);
+  write_group(file, "Solver", page, SOLVER_PLOTS);
+  write_run(file, page->summary);
   write_case(file, page->settings);
   fprintf(file, "<script>\n%s</script>\n</html>\n", embedded_text("src/io/render/report.js"));
 }
@@ -125,11 +141,15 @@ static void write_page(FILE *file, const void *subject) {
 bool write_report(const Animations *animations, const Summary *summary, const Setting *settings,
                   Error *error) {
   Arena scratch = {0};
+  Folder *folder = animations->folder;
   Page page = {.animations = animations, .summary = summary, .settings = settings};
-  if (read_plots(&page.plots, &scratch, animations->folder, summary->flow->domain.now.time,
-                 error) &&
-      folder_write(animations->folder, "history.svg", write_charts, &page.plots, error)) {
-    folder_write(animations->folder, "report.html", write_page, &page, error);
+  if (read_plots(&page.history, &scratch, folder, summary, error) &&
+      folder_write(folder, "history.svg", write_charts, &page.history.charts, error)) {
+    page.results.count = page.history.starts[FLOW_PLOTS];
+    memcpy(page.results.items, page.history.charts.items,
+           (size_t)page.results.count * sizeof(Chart));
+    add_body_charts(&page.results, &scratch, folder, summary);
+    folder_write(folder, "report.html", write_page, &page, error);
   }
   arena_free(&scratch);
   return no_error(error);

@@ -19,7 +19,7 @@ for (const figure of document.querySelectorAll("figure")) {
   slider.addEventListener("input", show);
   button.addEventListener("click", () => {
     clearInterval(timer);
-    timer = timer ? null : setInterval(advance, times.length > 60 ? 40 : 200);
+    timer = timer ? null : setInterval(advance, 1000 / figure.dataset.rate);
     button.textContent = timer ? "Pause" : "Play";
   });
   show();

@@ -1,7 +1,6 @@
 #include "io/tables/statistics.h"
 
 #include "io/tables/motion_statistics.h"
-#include "io/tables/period.h"
 
 enum { CD, CL, CM, COEFFICIENTS };
 enum { FEWEST_PERIODS = 4 };
@@ -101,6 +100,11 @@ void add_to_statistics(Statistics *statistics, const Flow *flow, const double *r
       }
     }
   }
+}
+
+const TimedValue *lift_series(const Statistics *statistics, int body, size_t *count) {
+  *count = statistics->bodies[body].count;
+  return statistics->bodies[body].series;
 }
 
 /* Of the lift above its mean, over the step that ends at k. */

@@ -4,6 +4,7 @@
 
 #include "base/archive.h"
 #include "flow/flow.h"
+#include "io/tables/period.h"
 
 typedef struct {
   Arena arena;
@@ -23,6 +24,9 @@ void add_to_statistics(Statistics *statistics, const Flow *flow, const double *r
 
 /* Without `averages`, only the last values. */
 void archive_statistics(Archive *archive, Statistics *statistics, const Case *spec, bool averages);
+
+/* A body's lift coefficient at each of those steps. */
+const TimedValue *lift_series(const Statistics *statistics, int body, size_t *count);
 
 void warn_of_noise(const Statistics *statistics, const Flow *flow, Warnings *warnings);
 void warn_of_few_periods(const Statistics *statistics, const Case *spec, Warnings *warnings);
