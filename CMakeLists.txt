@@ -25,7 +25,7 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libconfig REQUIRED IMPORTED_TARGET libconfig)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo fontconfig)
+pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
 find_package(Threads REQUIRED)
 
 include(cmake/Embed.cmake)

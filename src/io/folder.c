@@ -228,6 +228,9 @@ bool folder_open(Folder *folder, const Case *spec, bool resuming, Error *error) 
 }
 
 void folder_close(Folder *folder) {
+  if (folder->syncing) {
+    workers_free(folder->syncing);
+  }
   if (folder->list) {
     fclose(folder->list);
     unlink(folder->draft);
@@ -265,7 +268,52 @@ static bool sync_path(const char *path) {
   return synced;
 }
 
+typedef struct {
+  Names paths;
+  const char *failed; /* a path, or NULL */
+  int cause;
+} Syncing;
+
+static void sync_paths(void *task) {
+  Syncing *syncing = task;
+  for (size_t k = 0; k < syncing->paths.count && !syncing->failed; k++) {
+    syncing->failed = sync_path(syncing->paths.items[k]) ? NULL : syncing->paths.items[k];
+    syncing->cause = errno;
+  }
+}
+
+static void report_syncing(void *task, Error *error) {
+  const Syncing *syncing = task;
+  if (syncing->failed) {
+    set_error(error, EXIT_RUN_FAILED, "cannot write %s: %s", syncing->failed,
+              strerror(syncing->cause));
+  }
+}
+
+bool folder_sync_ahead(Folder *folder, Error *error) {
+  static const JobSteps steps = {.work = sync_paths, .finish = report_syncing};
+  if (!folder->syncing) {
+    folder->syncing = arena_array(&folder->arena, 1, sizeof(Workers));
+    workers_create(folder->syncing);
+  }
+  Workers *workers = folder->syncing;
+  if (finish_done_jobs(workers, error) && workers->finished == workers->started &&
+      folder->unsynced.count > 0) {
+    Arena *arena = reserve_job(workers, 1, error);
+    Syncing *syncing = arena_array(arena, 1, sizeof *syncing);
+    for (size_t k = 0; k < folder->unsynced.count; k++) {
+      add_name(arena, &syncing->paths, folder->unsynced.items[k]);
+    }
+    folder->unsynced.count = 0;
+    start_job(workers, &steps, syncing);
+  }
+  return no_error(error);
+}
+
 bool folder_commit(Folder *folder, const char *name, Error *error) {
+  if (folder->syncing && !finish_all_jobs(folder->syncing, error)) {
+    return false;
+  }
   bool synced = sync_path(folder->draft);
   for (size_t k = 0; synced && k < folder->unsynced.count; k++) {
     synced = sync_path(folder->unsynced.items[k]);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "case/case.h"
+#include "io/workers.h"
 
 #define CHECKPOINT_NAME "checkpoint.h5"
 #define SWEEP_TABLE_NAME "sweep.csv"
@@ -19,7 +20,8 @@ typedef struct {
   const char *moved_to; /* where an earlier run went, or NULL */
   int lock;             /* or zero */
   FILE *list;
-  Names unsynced; /* the paths of the new files that may not be on the disk yet */
+  Names unsynced;   /* the paths of the new files that may not be on the disk yet */
+  Workers *syncing; /* for those that have been taken off that list, or NULL */
 } Folder;
 
 /* Touches nothing yet. Close the folder whatever happens next. */
@@ -38,6 +40,9 @@ bool folder_holds(const Folder *folder, const char *name);
 
 /* Gives the file at the draft path its name. */
 bool folder_publish(Folder *folder, const char *name, Error *error);
+
+/* Has a worker bring the new files to the disk, so that a commit has little left to wait for. */
+bool folder_sync_ahead(Folder *folder, Error *error);
 
 /* Waits until the draft and all that was published before it are on the disk, and then publishes
  * it, so that it outlasts a power cut. */

@@ -34,7 +34,7 @@ static void archive_output(Archive *archive, Output *output) {
 }
 
 bool write_checkpoint(RunState *run, Output *output, Error *error) {
-  if (!write_snapshot(&output->snapshots, error) || !finish_all_jobs(&output->workers, error)) {
+  if (!flush_output(output, error)) {
     return false;
   }
   Flow *flow = &run->flow;

@@ -49,7 +49,7 @@ static bool start_output(Simulation *sim, Error *error) {
     write_checkpoint(&sim->run, &sim->output, error);
   }
   if (!sim->resuming) {
-    write_batch(&sim->output, &sim->run.history, &sim->run.flow, true, error);
+    take_batch(&sim->output, &sim->run.history, &sim->run.flow, true, error);
   }
   sim->checkpoint_written = wall_seconds();
   return true;
@@ -100,19 +100,19 @@ void consult_host(Simulation *sim, Error *error) {
   pursuit->stepping = no_error(error) && !has_reached(&sim->run.schedule, &sim->run.flow, goal);
 }
 
-/* A GPU takes the steps while the last snapshot is written, and gets enough of them for that. */
+/* A GPU takes the steps while the output is written, and gets enough of them for a snapshot. */
 static void queue_while_writing(Simulation *sim, Error *error) {
   Flow *flow = &sim->run.flow;
-  Snapshots *snapshots = &sim->output.snapshots;
-  const bool overlap = snapshots->unwritten && sim->backend.kind == QS_CUDA;
+  const bool overlap = sim->backend.kind == QS_CUDA, snapshot = sim->output.snapshots.unwritten;
   if (!overlap) {
-    write_snapshot(snapshots, error);
+    write_taken(&sim->output, error);
   }
   if (!no_error(error)) {
     return;
   }
   const double covering =
-      overlap ? qs_min(1.2 * sim->snapshot_seconds / sim->step_seconds, MAX_BATCH_STEPS) : 0;
+      overlap && snapshot ? qs_min(1.2 * sim->snapshot_seconds / sim->step_seconds, MAX_BATCH_STEPS)
+                          : 0;
   Batch batch = next_batch(&sim->run.schedule, flow, sim->pursuit.goal,
                            (int)qs_max(covering, sim->batch_steps));
   batch.passing = qs_min(batch.passing, next_frame_time(&sim->output.animations));
@@ -122,10 +122,9 @@ static void queue_while_writing(Simulation *sim, Error *error) {
   sim->pursuit.queued = true;
   if (overlap) {
     const double start = wall_seconds();
-    write_snapshot(snapshots, error);
-    sim->snapshot_seconds = wall_seconds() - start;
+    write_taken(&sim->output, error);
+    sim->snapshot_seconds = snapshot ? wall_seconds() - start : sim->snapshot_seconds;
   }
-  finish_done_jobs(&sim->output.workers, error);
 }
 
 void queue_batch(Simulation *sim, Error *error) {
@@ -165,7 +164,7 @@ void finish_batch(Simulation *sim, Error *error) {
     watch_coarseness(&run->coarseness, &flow->diagnostics);
   }
   if (sim->folder) {
-    write_batch(&sim->output, &run->history, flow, snapshot_due, error);
+    take_batch(&sim->output, &run->history, flow, snapshot_due, error);
   }
   if (sim->discard_history) {
     run->history.count = sim->output.rows_written = 0;
@@ -219,7 +218,7 @@ static void write_end(Simulation *sim, Error *error) {
   RunState *run = &sim->run;
   Output *output = &sim->output;
   if (!no_error(error)) {
-    write_snapshot(&output->snapshots, error);
+    flush_output(output, error);
     write_last_row(output, &run->history, &sim->spec, error);
   } else if ((!has_ended(&run->schedule, &run->flow) || write_state(output, &run->flow, error)) &&
              write_checkpoint(run, output, error) &&
@@ -245,8 +244,7 @@ void end_pursuit(Simulation *sim, Error *error) {
   if (pursuit->controls) {
     hold_controls(sim);
   }
-  write_snapshot(&sim->output.snapshots, error);
-  finish_all_jobs(&sim->output.workers, error);
+  flush_output(&sim->output, error);
   warn_in_hindsight(sim, pursuit->goal, error);
   if (pursuit->whole_run || !no_error(error)) {
     complete_output(sim, error);

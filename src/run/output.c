@@ -46,27 +46,59 @@ bool output_open(Output *output, const Flow *flow, bool resuming, Error *error) 
          open_history_file(&output->history_file, flow, error);
 }
 
-bool write_batch(Output *output, const History *history, Flow *flow, bool snapshot_due,
-                 Error *error) {
+static void write_rows(Output *output, Error *error) {
+  if (output->taken_rows.count > 0) {
+    append_rows(&output->history_file, output->taken_rows.values, output->taken_rows.count,
+                output->taken_rows.columns, error);
+    output->taken_rows.count = 0;
+  }
+}
+
+static void take_rows(Output *output, const History *history) {
+  const size_t count = history->count - output->rows_written, columns = (size_t)history->columns;
+  if (count > output->taken_rows.capacity) {
+    output->taken_rows.values =
+        arena_array(&output->folder.arena, 2 * count, columns * sizeof(double));
+    output->taken_rows.capacity = 2 * count;
+  }
+  memcpy(output->taken_rows.values, history->rows + output->rows_written * columns,
+         count * columns * sizeof(double));
+  output->taken_rows.count = count;
+  output->taken_rows.columns = history->columns;
+  output->rows_written = history->count;
+}
+
+bool take_batch(Output *output, const History *history, Flow *flow, bool snapshot_due,
+                Error *error) {
+  write_rows(output, error);
   if (history->count > output->rows_written) {
-    append_rows(&output->history_file,
-                history->rows + output->rows_written * (size_t)history->columns,
-                history->count - output->rows_written, history->columns, error);
-    output->rows_written = history->count;
+    take_rows(output, history);
   }
   return no_error(error) && (!snapshot_due || take_snapshot(&output->snapshots, flow, error)) &&
          draw_frames(&output->animations, flow, snapshot_due ? WITH_SNAPSHOT : BY_TIME, error);
 }
 
+bool write_taken(Output *output, Error *error) {
+  write_rows(output, error);
+  write_snapshot(&output->snapshots, error);
+  return finish_done_jobs(&output->workers, error) &&
+         (!output->settings || folder_sync_ahead(&output->folder, error));
+}
+
+bool flush_output(Output *output, Error *error) {
+  write_rows(output, error);
+  write_snapshot(&output->snapshots, error);
+  return finish_all_jobs(&output->workers, error);
+}
+
 bool write_state(Output *output, Flow *flow, Error *error) {
   Snapshots *snapshots = &output->snapshots;
-  if (write_snapshot(snapshots, error) &&
-      (snapshots->count == 0 || snapshots->times[snapshots->count - 1] != flow->domain.now.time) &&
-      take_snapshot(snapshots, flow, error)) {
-    write_snapshot(snapshots, error);
+  if (draw_frames(&output->animations, flow, IN_ANY_CASE, error) &&
+      write_snapshot(snapshots, error) &&
+      (snapshots->count == 0 || snapshots->times[snapshots->count - 1] != flow->domain.now.time)) {
+    take_snapshot(snapshots, flow, error);
   }
-  return no_error(error) && draw_frames(&output->animations, flow, IN_ANY_CASE, error) &&
-         finish_all_jobs(&output->workers, error);
+  return flush_output(output, error);
 }
 
 bool write_last_row(Output *output, const History *history, const Case *spec, Error *error) {

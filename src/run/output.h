@@ -10,7 +10,12 @@ typedef struct {
   Folder folder;
   const Setting *settings; /* as they ran; NULL until the folder is open */
   HistoryFile history_file;
-  size_t rows_written; /* of those that the history holds */
+  size_t rows_written; /* or taken, of those that the history holds */
+  struct {
+    double *values;
+    size_t count, capacity; /* of rows */
+    int columns;
+  } taken_rows;
   Snapshots snapshots;
   Workers workers;
   Animations animations;
@@ -27,9 +32,16 @@ bool output_open(Output *output, const Flow *flow, bool resuming, Error *error);
 /* Takes away the files that tell of an end, since the flow goes on. */
 void mark_incomplete(Output *output);
 
-/* Writes what the last batch gave; after a failure, only its history. A snapshot is only taken. */
-bool write_batch(Output *output, const History *history, Flow *flow, bool snapshot_due,
-                 Error *error);
+/* Copies what the last batch gave; after a failure, only its history. The flow may go on before any
+ * of it is written. */
+bool take_batch(Output *output, const History *history, Flow *flow, bool snapshot_due,
+                Error *error);
+
+/* Writes what has been taken, and the frames that are ready. */
+bool write_taken(Output *output, Error *error);
+
+/* The same, but it waits for all frames. */
+bool flush_output(Output *output, Error *error);
 
 /* Gives the present state its snapshot and its frames, unless it has them. */
 bool write_state(Output *output, Flow *flow, Error *error);

@@ -1,5 +1,8 @@
 """The PNG frames, read as a viewer sees them, and history.svg."""
 
+import os
+import re
+import subprocess
 from xml.etree import ElementTree
 
 import numpy as np
@@ -18,6 +21,7 @@ from harness import (
     centres,
     scalars,
     side,
+    stream,
 )
 
 
@@ -39,6 +43,8 @@ class Frame:
         for top, bottom in ((rows[0], rows[-3]), rows[-2:]):
             columns = np.flatnonzero(black[top:bottom].all(axis=0))
             boxes.append(pixels[top + 1 : bottom, columns[0] + 1 : columns[-1]])
+        middle, ends = (rows[-2] + rows[-1]) // 2, (columns[0] - 4, columns[-1] + 4)
+        self.saturated = [bool(np.ptp(pixels[middle, end]) > 0) for end in ends]
         self.size, self.field, self.bar = pixels.shape[:2], boxes[0][::-1], boxes[1][0]
 
     def value(self, right, up):
@@ -73,6 +79,7 @@ def test_colours_are_values_and_the_aspect_is_true(run):
     assert [zoomed.value(0.9, up) for up in (0.1, 0.4, 0.9)] == pytest.approx(
         [0.5, 0.56, 0.7], abs=0.002
     )
+    assert (whole.saturated, zoomed.saturated) == ([False, False], [True, True])
     assert [length % 2 for length in (*whole.size, *zoomed.size)] == [0] * 4
 
 
@@ -188,10 +195,164 @@ def test_scalars_and_the_vorticity_get_a_picture_at_each_snapshot_by_default(run
         ('{ field = "solid"; every = 1e-9; }', "a million frames"),
         ('{ field = "solid"; name = "<b>"; }', "a name starts with"),
         ("1", "expected a group"),
+        ('"u_mean"', "of the velocity is kept only if"),
+        ('{ field = "u"; width = 12; }', "width: must be from 320 to 3840"),
+        ('{ field = "u"; colormap = "viridus"; }', "did you mean 'viridis'?"),
+        ('{ field = "u"; label = "a\\xff"; }', "label: must be one line of UTF-8"),
+        ('{ field = "u"; contours = -1; }', "contours: must be from 0 to 200"),
+        ('{ field = "u"; film = "films/a.mp4"; }', "its name has no '/'"),
+        ('{ field = "u"; film = "wake"; }', "ends in .mp4, .webm or .gif"),
+        ('{ field = "u"; film = "a.gif"; }, { field = "v"; film = "a.gif"; }', "two films"),
     ],
 )
 def test_a_bad_picture_is_refused(run, entry, message):
     assert message in run.refused(cavity(time="end = 1;", extra=pictures(entry)))
+
+
+def test_u_and_v_are_shown_unless_a_scalar_has_the_name(run):
+    text = couette('"u"', '{ field = "v"; range = (-1, 1); }')
+    result = run(text)
+    (u,), (v,) = frames(result, "u"), frames(result, "v")
+    assert [u.value(0.5, 0.3), v.value(0.5, 0.3)] == pytest.approx([0.3, 0], abs=0.006)
+    viridis = [(68, 1, 84), (33, 145, 140), (253, 231, 37)]
+    assert np.abs(u.bar[[0, len(u.bar) // 2, -1]] - viridis).max() <= 1
+    (dye,) = frames(run(text, 'scalars=({ name = "u"; initial = "x"; })'), "u")
+    assert dye.value(0.5, 0.3) == pytest.approx(1.5, abs=0.02)
+
+
+def test_a_picture_has_its_width_label_and_colour_map(run):
+    looks = ["", 'label = "<b>ρ & %s é";', f'label = "{"W" * 120}";', 'colormap = "inferno";']
+    entries = [
+        f'{{ field = "u"; name = "p{k}"; width = 901; {look} }}' for k, look in enumerate(looks)
+    ]
+    folder = run(couette(*entries)).folder
+    plain, odd, long, hot = (
+        np.array(Image.open(folder / f"p{k}_000000.png").convert("RGB")) for k in range(4)
+    )
+    assert plain.shape[1] == 901
+    for labelled in (odd, long):
+        assert np.flatnonzero((labelled != plain).any(axis=(1, 2))).min() > 0.9 * len(plain)
+        assert (labelled[:, [0, -1]] == 255).all()
+    assert (hot == (252, 255, 164)).all(axis=2).any()
+
+
+@pytest.mark.parametrize(
+    ("lines", "heights"),
+    [
+        ("contours = (0.25, 0.6);", [0.25, 0.6]),
+        ("contours = 2; range = (0, 0.8);", [0.2, 0.6]),
+        ("streamlines = (0.125, 0.32);", [0.5, 0.8]),  # the stream function is y^2 / 2
+    ],
+)
+def test_lines_lie_at_their_values(run, lines, heights):
+    (frame,) = frames(run(couette(f'{{ field = "u"; {lines} }}')), "u")
+    column = frame.field[:, 500].min(axis=1)
+    inked = np.flatnonzero(column > 150)
+    found = [part.mean() + 0.5 for part in np.split(inked, np.flatnonzero(np.diff(inked) > 1) + 1)]
+    assert np.divide(found, len(column)) == pytest.approx(heights, abs=0.01)
+
+
+GROWING = case(
+    axis(12),
+    None,
+    0.1,
+    "end = 0.6;",
+    'forcing = { x = "sin(2*pi*y)"; };'
+    + pictures('{ field = "u"; every = 0.04; width = 320; streamlines = 4; }', more="every = 0.3;"),
+    PERIODIC,
+)
+
+
+def test_frames_have_the_same_bits_however_many_are_drawn_at_once(run):
+    runs = [run(GROWING, env={**os.environ, "OMP_NUM_THREADS": count}) for count in "15"]
+    few, many = ([path.read_bytes() for path in sorted(r.folder.glob("*.png"))] for r in runs)
+    assert (len(few), few == many) == (16, True)
+    assert len({Image.open(path).text["range"] for path in runs[0].folder.glob("*.png")}) == 1
+
+
+def test_a_resumed_run_leaves_alone_the_frames_that_it_cannot_read(run):
+    folder = run(GROWING, "time.end=0.3", output="out").folder
+    Image.new("P", (1228, 500)).save(folder / "u_000001.png")
+    (folder / "u_000002.png").write_bytes(b"")
+    (folder / "u_000003.png").unlink()
+    run(GROWING, output="out", flags=("--resume",))
+    assert Image.open(folder / "u_000001.png").size == (1228, 500)
+    assert not (folder / "u_000003.png").exists()
+    assert len({Image.open(folder / f"u_0000{k}.png").text["range"] for k in ("04", "15")}) == 1
+
+
+def test_text_needs_no_fonts(run):
+    empty = run.write("<fontconfig/>", "fonts.conf")
+    for settings in (empty, run.folder / "absent.conf"):
+        result = run(couette('"u"'), env={**os.environ, "FONTCONFIG_FILE": str(settings)})
+        title = np.array(Image.open(result.folder / "u_000000.png").convert("L"))[:38]
+        assert title.min() < 100
+        assert "ontconfig" not in result.stderr
+
+
+def test_a_film_needs_ffmpeg_and_its_failure_is_reported(run):
+    text, path = (
+        couette('{ field = "u"; film = "u.mp4"; }'),
+        {**os.environ, "PATH": str(run.folder)},
+    )
+    assert "ffmpeg is not on the PATH" in run(text, env=path).stderr
+    assert "ffmpeg is not on the PATH" in run.command("check", "case.cfg", env=path).stderr
+    program = run.write('#!/bin/sh\nfor last; do :; done; echo film >"${last#file:}"', "ffmpeg")
+    program.chmod(0o755)
+    assert (run(text, env=path).folder / "u.mp4").read_text() == "film\n"
+    program.write_text("#!/bin/sh\necho no encoder >&2; exit 1")
+    result = run(text, env=path, status=1)
+    assert "u.mp4: no encoder" in result.stderr
+    assert [(result.folder / name).exists() for name in ("u.mp4", "report.html")] == [False, True]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", ["-a b%d é.mp4", "a.webm", "a.gif"])
+def test_a_film_holds_every_frame(run, name):
+    sets = (f'output.pictures.u.film="{name}"', "output.pictures.u.width=333")
+    film = run(GROWING, *sets, output="100%d: out").folder / name
+    words = ["ffprobe", "-count_frames", "-show_entries", "stream=nb_read_frames", f"file:{film}"]
+    assert "nb_read_frames=16" in subprocess.run(words, capture_output=True, text=True).stdout
+
+
+def charts(path):
+    """Each chart's element and its first curve in the axes' units, by title and in order."""
+    found = {}
+    for text in re.findall(r"(?s)<g .*?</g>", path.read_text()):
+        panel = ElementTree.fromstring(text)
+        points = [point.split(",") for point in panel.find(".//polyline").get("points").split()]
+        curve = np.array(points, dtype=float).T
+        for d, (anchor, shift) in enumerate((("middle", 0), ("end", 4))):
+            marks = [t for t in panel if t.get("text-anchor") == anchor][: None if d else -1]
+            ticks = [(float(t.get("xy"[d])) - shift, float(t.text)) for t in marks]
+            curve[d] = np.polyval(np.polyfit(*np.transpose(ticks), 1), curve[d])
+        found[panel.find("text/tspan").text] = (panel, *curve)
+    return found
+
+
+def test_the_report_starts_with_the_forces_and_ends_with_the_solver(run):
+    pin = body(center=(0.7, 0.5), radius=0.2, reference="{ speed = 2; length = 0.4; }")
+    extra = 'forcing = { y = "sin(4*pi*t)"; }; output = { average_from = 1; };'
+    result = run(stream(pin, cells=12, viscosity=0.1, time="end = 4; max_dt = 0.02;", extra=extra))
+    found = charts(result.folder / "report.html")
+    assert [*found][:2] + [*found][-2:] == ["cd", "cl", "dt", "iterations"]
+    shade = found["cl"][0].find("rect[@class='averaged']")
+    assert float(shade.get("width")) == pytest.approx(3 * float(shade.get("x")), rel=0.01)
+    pressure = np.loadtxt(result.folder / "surface_a.csv", delimiter=",", skiprows=1)[:, 3]
+    assert found["pressure coefficient"][2] == pytest.approx(pressure / 2, abs=0.01)
+    _, strouhal, amplitude = found["spectrum of cl"]
+    assert strouhal[amplitude.argmax()] == pytest.approx(2 * 0.4 / 2, rel=0.02)
+    rms = result.summary["bodies"]["a"]["cl_rms"]
+    assert amplitude.max() == pytest.approx(np.sqrt(2) * rms, rel=0.02)
+
+
+def test_one_spike_does_not_flatten_a_plot(run):
+    inflow = side("inflow", u="2 + sin(9*t) + 50*(abs(t - 0.6) < 0.001)")
+    time = "end = 1; dt = 0.002;"
+    result = run(case(axis(4), axis(4), 0.1, time, others=SLIP, left=inflow, right=inflow))
+    panel, _, rate = charts(result.folder / "history.svg")["flow_rate"]
+    assert max(float(t.text) for t in panel if t.get("text-anchor") == "end") < 10 < rate.max()
+    assert "off the plot" in "".join(panel.itertext())
 
 
 def test_the_plots_show_the_history(run):

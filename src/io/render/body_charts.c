@@ -5,7 +5,7 @@
 
 #include <complex.h>
 
-enum { HARMONICS = 4, MAX_PERIODS = 100, POINTS_A_CYCLE = 4, BINS = 4096 };
+enum { HARMONICS = 4, MAX_PERIODS = 100, POINTS_A_CYCLE = 4, BINS = 2048 };
 
 static void read_pressure(Series *series, Arena *arena, const char *path, double dynamic_pressure) {
   CsvReader table;

@@ -1,8 +1,9 @@
 #include "io/render/canvas.h"
 
-#include <fontconfig/fontconfig.h>
 #include <math.h>
 #include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 Canvas blank_canvas(Arena *arena, int width, int height) {
   const int stride = cairo_format_stride_for_width(CAIRO_FORMAT_A8, width);
@@ -25,15 +26,13 @@ void end_drawing(cairo_t *pen) {
   }
 }
 
-/* Fontconfig would complain on standard error that it is not set up. */
+/* Fontconfig would complain on standard error if it has no settings. Cairo's own font needs none.
+ */
 static const char *font_family(void) {
-  static const char *family;
-  if (!family) {
-    FcChar8 *settings = FcConfigFilename(NULL);
-    family = settings ? "sans-serif" : "@cairo:";
-    FcStrFree(settings);
-  }
-  return family;
+  const char *file = getenv("FONTCONFIG_FILE");
+  const bool set_up = (!file && getenv("FONTCONFIG_PATH")) || (file && *file != '/') ||
+                      access(file ? file : "/etc/fonts/fonts.conf", R_OK) == 0;
+  return set_up ? "sans-serif" : "@cairo:";
 }
 
 void draw_text(const Canvas *canvas, double x, double baseline, Lettering style, const char *text) {
