@@ -145,23 +145,19 @@ static void write_chart(FILE *file, const Chart *chart) {
   fputs("</svg>\n", file);
 }
 
-void write_some_charts(FILE *file, const Chart *charts, int count) {
-  const int width = 2 * PANEL_WIDTH, height = (count + 1) / 2 * PANEL_HEIGHT;
+void write_charts(FILE *file, const void *subject) {
+  const Charts *charts = subject;
+  const int width = 2 * PANEL_WIDTH, height = (charts->count + 1) / 2 * PANEL_HEIGHT;
   fprintf(file,
           "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' viewBox='0 0 %d %d' "
           "font-family='sans-serif' font-size='13'>\n"
           "<rect width='100%%' height='100%%' fill='white'/>\n",
           width, height, width, height);
-  for (int k = 0; k < count; k++) {
+  for (int k = 0; k < charts->count; k++) {
     fprintf(file, "<g transform='translate(%d %d)'>\n", k % 2 * PANEL_WIDTH + LEFT_MARGIN,
             k / 2 * PANEL_HEIGHT + TOP_MARGIN);
-    write_chart(file, &charts[k]);
+    write_chart(file, &charts->items[k]);
     fputs("</g>\n", file);
   }
   fputs("</svg>\n", file);
-}
-
-void write_charts(FILE *file, const void *subject) {
-  const Charts *charts = subject;
-  write_some_charts(file, charts->items, charts->count);
 }

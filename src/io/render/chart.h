@@ -43,8 +43,5 @@ void find_extremes(const Chart *chart, bool of_y, double from, double range[2]);
 
 void add_margins(double range[2]);
 
-/* As one image. */
-void write_some_charts(FILE *file, const Chart *charts, int count);
-
 /* A TextWriter of Charts. */
 void write_charts(FILE *file, const void *subject);

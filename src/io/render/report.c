@@ -7,14 +7,12 @@
 #include "io/render/plots.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
   const Animations *animations;
   const Summary *summary;
   const Setting *settings;
-  HistoryPlots history;
-  Charts results; /* the first of those, and the bodies' own */
+  Charts groups[PLOT_GROUPS];
 } Page;
 
 static void write_outcome(FILE *file, const Summary *summary) {
@@ -109,33 +107,44 @@ static void write_case(FILE *file, const Setting *settings) {
   }
 }
 
-static void write_group(FILE *file, const char *heading, const Page *page, PlotGroup group) {
-  const int *starts = page->history.starts;
-  write_element(file, "h2", "", heading);
-  write_some_charts(file, page->history.charts.items + starts[group],
-                    starts[group + 1] - starts[group]);
+static void write_group(FILE *file, const char *heading, const Charts *charts) {
+  if (charts->count > 0) {
+    write_element(file, "h2", "", heading);
+    write_charts(file, charts);
+  }
 }
 
 static void write_page(FILE *file, const void *subject) {
   const Page *page = subject;
   begin_page(file, page->summary->flow->spec->name);
   write_outcome(file, page->summary);
-  if (page->results.count > 0) {
-    fputs("<h2>Forces and fluxes</h2>\n", file);
-    write_bodies(file, page->summary);
-    write_charts(file, &page->results);
-  }
+  write_bodies(file, page->summary);
+  write_group(file, "Forces and fluxes", &page->groups[RESULT_PLOTS]);
   fputs(page->animations->count > 0 ? "<h2>Pictures</h2>\n" : "", file);
   for (int k = 0; k < page->animations->count; k++) {
     if (page->animations->items[k].count > 0) {
       write_animation(file, &page->animations->items[k]);
     }
   }
-  write_group(file, "History", page, FLOW_PLOTS);
-  write_group(file, "Solver", page, SOLVER_PLOTS);
+  write_group(file, "History", &page->groups[FLOW_PLOTS]);
+  write_group(file, "Solver", &page->groups[SOLVER_PLOTS]);
   write_run(file, page->summary);
   write_case(file, page->settings);
   fprintf(file, "<script>\n%s</script>\n</html>\n", embedded_text("src/io/render/report.js"));
+}
+
+/* The page leaves out what is zero throughout. */
+static void sort_plots(Page *page, const HistoryPlots *history) {
+  for (PlotGroup group = RESULT_PLOTS; group < PLOT_GROUPS; group++) {
+    Charts *shown = &page->groups[group];
+    for (int k = history->starts[group]; k < history->starts[group + 1]; k++) {
+      double range[2];
+      find_extremes(&history->charts.items[k], true, -INFINITY, range);
+      if (range[0] < 0 || range[1] > 0 || group == SOLVER_PLOTS) {
+        shown->items[shown->count++] = history->charts.items[k];
+      }
+    }
+  }
 }
 
 bool write_report(const Animations *animations, const Summary *summary, const Setting *settings,
@@ -143,12 +152,11 @@ bool write_report(const Animations *animations, const Summary *summary, const Se
   Arena scratch = {0};
   Folder *folder = animations->folder;
   Page page = {.animations = animations, .summary = summary, .settings = settings};
-  if (read_plots(&page.history, &scratch, folder, summary, error) &&
-      folder_write(folder, "history.svg", write_charts, &page.history.charts, error)) {
-    page.results.count = page.history.starts[FLOW_PLOTS];
-    memcpy(page.results.items, page.history.charts.items,
-           (size_t)page.results.count * sizeof(Chart));
-    add_body_charts(&page.results, &scratch, folder, summary);
+  HistoryPlots history = {0};
+  if (read_plots(&history, &scratch, folder, summary, error) &&
+      folder_write(folder, "history.svg", write_charts, &history.charts, error)) {
+    sort_plots(&page, &history);
+    add_body_charts(&page.groups[RESULT_PLOTS], &scratch, folder, summary);
     folder_write(folder, "report.html", write_page, &page, error);
   }
   arena_free(&scratch);
