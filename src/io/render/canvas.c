@@ -40,6 +40,7 @@ void draw_text(const Canvas *canvas, double x, double baseline, Lettering style,
   static pthread_mutex_t fonts = PTHREAD_MUTEX_INITIALIZER;
   cairo_t *pen = begin_drawing(canvas);
   pthread_mutex_lock(&fonts);
+  cairo_save(pen);
   cairo_font_options_t *options = cairo_font_options_create();
   cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
   cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
@@ -56,6 +57,7 @@ void draw_text(const Canvas *canvas, double x, double baseline, Lettering style,
   } while (style.room > 0 && extents.x_advance > style.room && size > 1);
   cairo_move_to(pen, round(-style.align * extents.x_advance), 0);
   cairo_show_text(pen, text);
+  cairo_restore(pen); /* which lets go of the font */
   pthread_mutex_unlock(&fonts);
   end_drawing(pen);
 }

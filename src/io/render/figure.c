@@ -43,7 +43,7 @@ static void draw_axis_below(const Page *page, Area area, double low, double high
   if (ticks.count > 1 && strlen(ticks.label[0]) + strlen(ticks.label[1]) > 13) { /* would touch */
     ticks = choose_ticks(low, high, (int)qs_max(area.width / (140 * zoom), 1));
   }
-  for (int k = 0; k < ticks.count; k++) {
+  for (int k = 0; k < ticks.count && (k == 0 || area.width > 70 * zoom); k++) {
     const int x = area.left - rule + (int)lround(ticks.share[k] * (area.width + rule));
     blacken(page, (Area){x, floor, rule, (int)ceil(zoom * TICK)});
     draw_text(&page->canvas, x, floor + zoom * 23, (Lettering){zoom * MARK_SIZE, .align = 0.5},
