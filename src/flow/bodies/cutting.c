@@ -13,6 +13,7 @@ void pose_bodies(Bodies *bodies) {
   OVER(domain, embedded->body_count, place_body, mesh, &domain->control, embedded);
   if (!embedded->all_rigid) {
     OVER(domain, embedded->vertex_count, move_vertex, mesh, &domain->control, embedded);
+    OVER(domain, embedded->vertex_count, spread_surface, embedded);
   }
   if (embedded->rest_segments) {
     OVER(domain, embedded->segment_count, deform_segment, embedded);
@@ -39,7 +40,7 @@ void cut_grid(Bodies *bodies) {
   const Mesh *mesh = &domain->fields.mesh, sharp = sharpened(*mesh);
   const EmbeddedBoundary *embedded = &bodies->embedded;
   cut_sharply(domain, &sharp, embedded);
-  if (bodies->have_velocity) {
+  if (have_velocity(bodies)) {
     OVER(domain, mask_count(mesh, embedded), find_nearby_bodies, mesh, embedded);
     OVER(domain, embedded->vertex_count, find_gap, mesh, embedded, &bodies->gaps);
   }

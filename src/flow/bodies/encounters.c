@@ -29,7 +29,7 @@ static double thin_length(const EmbeddedBoundary *host, const BodyModel *model, 
 void warn_of_encounters(const Bodies *bodies) {
   Domain *domain = bodies->domain;
   const Case *spec = domain->spec;
-  if (!bodies->have_velocity) {
+  if (!have_velocity(bodies)) {
     return;
   }
   Arena scratch = {0};
@@ -52,7 +52,7 @@ void warn_of_encounters(const Bodies *bodies) {
       add_warning(&domain->warnings,
                   "parts of the body %s are thinner than a cell on its way; as it moves, they "
                   "block the flow as if %g cells thick",
-                  body->name, 2 * HALF_BAND);
+                  body->name, 2 * HALF_BAND / THIN_STEEPNESS);
     }
     if (body->moves && !told_small && cells < 0.8 * FEWEST_CELLS_ACROSS &&
         qs_max(span[0], span[1]) >= FEWEST_CELLS_ACROSS) {

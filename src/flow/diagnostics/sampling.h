@@ -198,8 +198,7 @@ SHARED_CALL bool is_in_body(const Mesh *mesh, const EmbeddedBoundary *bodies, in
     }
     QS_UNROLL_8 for (int k = first + warp.rank; k < end; k += warp.size) {
       const Segment segment = bodies->segments[k];
-      const double *a = segment.from, *b = segment.to;
-      enclosed ^= (a[1] > y) != (b[1] > y) && x < a[0] + (y - a[1]) * (b[0] - a[0]) / (b[1] - a[1]);
+      enclosed ^= ray_crosses(x, y, segment.from, segment.to);
     }
   }
   return qs_warp_xor(warp, enclosed) != model->invert;
@@ -223,11 +222,13 @@ QS_INLINE int body_holding(const Mesh *mesh, const EmbeddedBoundary *bodies, con
   return closed == 8 && owner == NO_BODY ? last : owner;
 }
 
+/* Whether any node that interpolation within a cell would read is. */
 QS_INLINE bool is_near_wall(const Mesh *mesh, int i, int j) {
   bool near = false;
-  for (int k = 0; mesh->cuts.present && k < 8; k++) {
-    near = near ||
-           mesh->cuts.slots[k >> 2][home_place(mesh, k >> 2, i + (k & 1), j + (k >> 1 & 1))] != 0;
+  for (int k = 0; mesh->cuts.present && k < 12; k++) {
+    const int c = k & 1, along = k >> 1 & 1, across = k / 4 - 1;
+    near = near || mesh->cuts.slots[c][home_place(mesh, c, i + (c == 0 ? along : across),
+                                                  j + (c == 0 ? across : along))] != 0;
   }
   return near;
 }
@@ -245,8 +246,9 @@ QS_INLINE double sample_at(const Solution *solution, int c, const SamplePoint *p
   }
   const int body =
       c == CELL_CENTRED ? NO_BODY : body_holding(mesh, &solution->bodies, point->at, warp);
-  const double value = body == NO_BODY ? fit_near_wall(solution, c, point, warp)
-                                       : wall_velocity(mesh, &solution->bodies, body, c, point->at);
+  const double value = body == NO_BODY
+                           ? fit_near_wall(solution, c, point, warp)
+                           : wall_velocity(mesh, &solution->bodies, body, c, point->at, NO_HINT);
   return isnan(value) ? 0 : value;
 }
 
