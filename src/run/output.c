@@ -1,6 +1,7 @@
 #include "run/output.h"
 
 #include "io/case_copy.h"
+#include "io/render/film.h"
 #include "io/render/report.h"
 
 #include <string.h>
@@ -11,10 +12,12 @@ void output_create(Output *output, const char *path, const Case *spec) {
   *folder = folder_at(path);
   output->history_file.folder = output->snapshots.folder = folder;
   output->snapshots.spec = spec;
-  output->animations = animations_create(spec, folder);
+  workers_create(&output->workers);
+  output->animations = animations_create(spec, folder, &output->workers);
 }
 
 void output_free(Output *output) {
+  workers_free(&output->workers);
   close_history_file(&output->history_file);
   folder_close(&output->folder);
   memset(output, 0, sizeof *output);
@@ -43,26 +46,59 @@ bool output_open(Output *output, const Flow *flow, bool resuming, Error *error) 
          open_history_file(&output->history_file, flow, error);
 }
 
-bool write_batch(Output *output, const History *history, Flow *flow, bool snapshot_due,
-                 Error *error) {
+static void write_rows(Output *output, Error *error) {
+  if (output->taken_rows.count > 0) {
+    append_rows(&output->history_file, output->taken_rows.values, output->taken_rows.count,
+                output->taken_rows.columns, error);
+    output->taken_rows.count = 0;
+  }
+}
+
+static void take_rows(Output *output, const History *history) {
+  const size_t count = history->count - output->rows_written, columns = (size_t)history->columns;
+  if (count > output->taken_rows.capacity) {
+    output->taken_rows.values =
+        arena_array(&output->folder.arena, 2 * count, columns * sizeof(double));
+    output->taken_rows.capacity = 2 * count;
+  }
+  memcpy(output->taken_rows.values, history->rows + output->rows_written * columns,
+         count * columns * sizeof(double));
+  output->taken_rows.count = count;
+  output->taken_rows.columns = history->columns;
+  output->rows_written = history->count;
+}
+
+bool take_batch(Output *output, const History *history, Flow *flow, bool snapshot_due,
+                Error *error) {
+  write_rows(output, error);
   if (history->count > output->rows_written) {
-    append_rows(&output->history_file,
-                history->rows + output->rows_written * (size_t)history->columns,
-                history->count - output->rows_written, history->columns, error);
-    output->rows_written = history->count;
+    take_rows(output, history);
   }
   return no_error(error) && (!snapshot_due || take_snapshot(&output->snapshots, flow, error)) &&
          draw_frames(&output->animations, flow, snapshot_due ? WITH_SNAPSHOT : BY_TIME, error);
 }
 
+bool write_taken(Output *output, Error *error) {
+  write_rows(output, error);
+  write_snapshot(&output->snapshots, error);
+  return finish_done_jobs(&output->workers, error) &&
+         (!output->settings || folder_sync_ahead(&output->folder, error));
+}
+
+bool flush_output(Output *output, Error *error) {
+  write_rows(output, error);
+  write_snapshot(&output->snapshots, error);
+  return finish_all_jobs(&output->workers, error);
+}
+
 bool write_state(Output *output, Flow *flow, Error *error) {
   Snapshots *snapshots = &output->snapshots;
-  if (write_snapshot(snapshots, error) &&
-      (snapshots->count == 0 || snapshots->times[snapshots->count - 1] != flow->domain.now.time) &&
-      take_snapshot(snapshots, flow, error)) {
-    write_snapshot(snapshots, error);
+  if (draw_frames(&output->animations, flow, IN_ANY_CASE, error) &&
+      write_snapshot(snapshots, error) &&
+      (snapshots->count == 0 || snapshots->times[snapshots->count - 1] != flow->domain.now.time)) {
+    take_snapshot(snapshots, flow, error);
   }
-  return no_error(error) && draw_frames(&output->animations, flow, IN_ANY_CASE, error);
+  return flush_output(output, error);
 }
 
 bool write_last_row(Output *output, const History *history, const Case *spec, Error *error) {
@@ -75,7 +111,8 @@ void write_conclusion(Output *output, const Summary *summary, Error *error) {
   if ((no_error(error) && !sync_history_file(&output->history_file, &late)) ||
       !write_summary(&output->folder, summary, &late) ||
       !unify_scales(&output->animations, &late) ||
-      !write_report(&output->animations, summary, output->settings, &late)) {
+      !write_report(&output->animations, summary, output->settings, &late) ||
+      (no_error(error) && !write_films(&output->animations, &late))) {
     set_error(error, late.status, "%s", late.message);
   }
   output->incomplete = false;

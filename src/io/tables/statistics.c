@@ -1,7 +1,6 @@
 #include "io/tables/statistics.h"
 
 #include "io/tables/motion_statistics.h"
-#include "io/tables/period.h"
 
 enum { CD, CL, CM, COEFFICIENTS };
 enum { POWER_MEAN = FORCE_FIGURES, Y_AMPLITUDE, FORCE_NOISE, THRUST, EFFICIENCY };
@@ -110,6 +109,11 @@ static double lift_frequency(const BodyRecord *record, double rms) {
 
 static double lift_rms(const Statistics *statistics, const BodyRecord *record) {
   return sqrt(qs_max(record->lift_variance_sum, 0) / statistics->span);
+}
+
+const TimedValue *lift_series(const Statistics *statistics, int body, size_t *count) {
+  *count = statistics->bodies[body].count;
+  return statistics->bodies[body].series;
 }
 
 void warn_of_noise(const Statistics *statistics, const Flow *flow, Warnings *warnings) {
