@@ -110,12 +110,15 @@ static double likely_step(const Domain *domain) {
                                : qs_min(qs_min(dt, control->max_dt), spec->output.every);
 }
 
-/* Cut nodes and drag are not in the stencils of semi-implicit convection. Flow across a side of
- * given pressure is barely stable as it is, and longer steps can tip it. A stream that pulses has a
- * pressure that swings through the whole domain, which makes the projection's error in a long step
- * exceed that in space. */
+/* Convection stays explicit at cut nodes, which only a wall at rest keeps slow. Flow across a side
+ * of given pressure is barely stable as it is, and longer steps can tip it. A stream that pulses
+ * has a pressure that swings through the whole domain, which makes the projection's error in a long
+ * step exceed that in space. */
 static bool suits_semi_implicit_convection(const Case *spec) {
-  bool suits = is_unbroken(spec);
+  bool suits = true;
+  for (int b = 0; b < spec->body_count; b++) {
+    suits = suits && !has_velocity(&spec->bodies[b]);
+  }
   for (int k = 0; k < spec->part_count; k++) {
     const Part *part = &spec->parts[k];
     const bool pulses = part->type == INFLOW && velocity_varies(part);
