@@ -24,6 +24,16 @@ def test_bench_reports_its_figures(run):
         assert "assemble_pressure" in [phase["name"] for phase in entry["phases"]]
 
 
+def test_the_developed_flows_and_a_users_case_are_timed(run):
+    names = ["wake-16", "convection-8", "turbulence-64", "cavity-re1e5-8", "grains-96", "darcy-8"]
+    own = run.write(cavity())
+    process = run.command("bench", *names, own, "--backend", run.backend, "--json", "out.json")
+    assert process.stdout.count("ns per cell per step") == len(names), process.stderr
+    found = json.loads((run.folder / "out.json").read_text())["benchmarks"]
+    assert [entry["steps"] for entry in found[4:6]] == [20, 1000]
+    assert "ns_per_cell_reference_step" in found[6]
+
+
 def test_each_pass_over_the_grid_has_its_bytes_counted(run):
     run.command("bench", "cavity-32", "--backend", run.backend, "--json", "out.json")
     [found] = json.loads((run.folder / "out.json").read_text())["benchmarks"]
@@ -39,7 +49,7 @@ def test_renamed_kernels_are_reported_by_their_released_names(run):
     assert {"carry_along_x", "carry_along_y", "weigh_scalar", "repair_scalar"} <= counted
 
 
-@pytest.mark.parametrize("name", ["cavity", "cavity-1", "cavity-16x", "wake-16"])
+@pytest.mark.parametrize("name", ["cavity", "cavity-1", "cavity-16x", "wave-16"])
 def test_an_unknown_benchmark_is_refused(run, name):
     process = run.command("bench", "cavity-16", name)
     assert (process.returncode, process.stdout) == (2, "")

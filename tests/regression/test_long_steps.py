@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import OUTFLOW, PERIODIC, SLIP, axis, case, cavity, centres, side
+from harness import OUTFLOW, PERIODIC, SLIP, axis, body, case, cavity, centres, porous, side, stream
 
 SHEAR = """initial = { u = "y < 0.5 ? tanh(30*(y - 0.25)) : tanh(30*(0.75 - y))";
                        v = "0.05*sin(2*pi*x)"; };"""
@@ -37,6 +37,36 @@ def test_the_error_in_time_is_well_below_that_in_space(run, flow):
     print(f"{flow}: the error in time is {share:.1%} of that in space")
     assert courant > 0.8
     assert share < 0.2
+
+
+OBSTACLES = {
+    "disc": body(center=(0.61, 0.47), radius=0.17),
+    "plate": body(shape="rectangle", center=(0.6, 0.5), size=(0.02, 0.5), angle_degrees=25),
+    "gap": body(shape="rectangle", center=(0.8, 0.4), size=(0.3, 0.83)),
+}
+SPONGE = porous({"shape": "circle", "center": [1.3, 0.6], "radius": 0.2, "permeability": 2e-3})
+
+
+@pytest.mark.parametrize("name", OBSTACLES)
+@pytest.mark.parametrize("cell_reynolds", [1, 4, 20])
+def test_long_steps_give_a_bodys_force_as_short_ones_do(run, name, cell_reynolds):
+    """The Reynolds number is that of the fastest flow, which is 2 to 8 times the stream's."""
+    fastest = 8 if name == "gap" else 2
+    viscosity = fastest / 40 / cell_reynolds
+    start = "initial = { u = 1; noise = { amplitude = 0.1; }; };"
+    text = stream(
+        OBSTACLES[name],
+        cells=40,
+        viscosity=viscosity,
+        time=f"end = {3 / fastest};",
+        extra=start + SPONGE,
+    )
+    usual, short = run(text).history, run(text, "time.cfl=0.4").history
+    assert usual["cfl"].max() > {1: 1.5, 4: 1.1, 20: 0.7}[cell_reynolds]
+    late = usual["time"] > 1 / fastest
+    for column in ("a.fx", "a.fy"):
+        exact = np.interp(usual["time"], short["time"], short[column])
+        assert np.abs(usual[column] - exact)[late].max() < 5e-3 * usual["a.fx"][-1]
 
 
 def test_a_pulsing_stream_has_less_error_in_time_than_in_space(run):

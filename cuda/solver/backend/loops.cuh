@@ -59,15 +59,22 @@ static inline void qs_end_launch(QsBackend *backend, const char *name) {
   nvtxRangePop();
 }
 
+// A block's threads, and its bytes of dynamic shared memory.
+struct QsBlockSize {
+  int threads, shared;
+  QsBlockSize(int threads, int shared = 0) : threads(threads), shared(shared) {
+  }
+};
+
 template <typename... Parameters, typename... Values>
 static void qs_launch(QsBackend *backend, const char *name, void (*kernel)(Parameters...),
-                      int blocks, dim3 threads, Values... values) {
+                      int blocks, QsBlockSize block, Values... values) {
   if (backend->status == QS_OK && blocks > 0) {
     nvtxRangePushA(name);
     if (backend->timer.record) {
       cudaEventRecord(backend->cuda->started, qs_stream(backend));
     }
-    kernel<<<blocks, threads, 0, qs_stream(backend)>>>(values...);
+    kernel<<<blocks, block.threads, block.shared, qs_stream(backend)>>>(values...);
     qs_end_launch(backend, name);
   }
 }

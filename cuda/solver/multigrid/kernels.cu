@@ -121,7 +121,40 @@ __global__ void __launch_bounds__(QUICK_THREADS)
   }
 }
 
+// The inversion is a long chain of dependent loads, so it works in shared memory where that has
+// room.
+__global__ void __launch_bounds__(4 * QS_THREADS)
+    invert_in_block(const __grid_constant__ QsCoarsest coarsest, bool shared) {
+  extern __shared__ double room[];
+  const int n = coarsest.level.nx * coarsest.level.ny, size = n * inverse_pitch(n);
+  QsCoarsest own = coarsest;
+  if (shared) {
+    int *marks = reinterpret_cast<int *>(room + 2 * size + n);
+    own.network = {room, room + size, room + 2 * size, marks, marks + n};
+  }
+  const bool changed = invert_if_changed(&own, (int)threadIdx.x, (int)blockDim.x);
+  __syncthreads();
+  for (int k = (int)threadIdx.x; shared && changed && k < size; k += (int)blockDim.x) {
+    coarsest.network.inverse[k] = k % inverse_pitch(n) < n ? room[k] : 0;
+  }
+}
+
 } // namespace
+
+static void invert_coarsest(QsBackend *backend, const QsCoarsest *coarsest) {
+  const int n = coarsest->level.nx * coarsest->level.ny;
+  const int bytes = (2 * n * inverse_pitch(n) + 2 * n) * (int)sizeof(double);
+  int room = 0;
+  cudaDeviceGetAttribute(&room, cudaDevAttrMaxSharedMemoryPerBlockOptin, backend->cuda->device);
+  const bool shared = bytes <= room;
+  qs_cuda_ok(
+      backend,
+      cudaFuncSetAttribute(invert_in_block, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
+      "a kernel's set-up");
+  qs_launch(backend, "invert_coarsest", invert_in_block, 1,
+            shared ? QsBlockSize(QS_THREADS, bytes) : QsBlockSize(4 * QS_THREADS), *coarsest,
+            shared);
+}
 
 static void smooth_down(QsBackend *backend, const QsLevelPair *pair) {
   launch_smoother(backend, false, *pair);

@@ -37,7 +37,6 @@
 
 #define QS_DEFINE_EACH QS_LOOP
 #define QS_DEFINE_GRID QS_LOOP
-#define QS_DEFINE_TEAM QS_LOOP
 #define QS_DEFINE_CUSTOM(SHAPE, name, Args)                                                        \
   static void name(QsBackend *, const Args *);                                                     \
   static void run_##name(QsBackend *backend, const Args *args) { name(backend, args); }

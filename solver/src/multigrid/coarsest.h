@@ -51,10 +51,11 @@ QS_INLINE void load_network(const QsCoarsest *a, int n, int i, int j) {
   }
 }
 
-QS_INLINE void invert_coarsest(const QsCoarsest *a, int rank, int size) {
+/* By a team of `size` workers. False if the level is as it was. */
+QS_INLINE bool invert_if_changed(const QsCoarsest *a, int rank, int size) {
   const int n = a->level.nx * a->level.ny;
   if (a->level.change->low[0] >= a->level.change->high[0]) {
-    return;
+    return false;
   }
   for (int e = rank; e < n * n; e += size) {
     a->network.conductances[e] = 0;
@@ -65,4 +66,5 @@ QS_INLINE void invert_coarsest(const QsCoarsest *a, int rank, int size) {
   }
   const int band = a->level.nx < a->level.ny ? a->level.nx : a->level.ny;
   invert_network(&a->network, n, band, rank, size);
+  return true;
 }

@@ -231,6 +231,12 @@ static void smooth_up(QsBackend *backend, const QsLevelPair *pair) {
   qs_cpu_stop_timer(backend, "smooth_up", start);
 }
 
+static void invert_coarsest(QsBackend *backend, const QsCoarsest *coarsest) {
+  if (backend->status == QS_OK) {
+    invert_if_changed(coarsest, 0, 1);
+  }
+}
+
 static void solve_bottom(QsBackend *backend, const QsBottomLevels *bottom) {
   const QsLevel *level = &bottom->coarsest.level;
   for (int at = 0; backend->status == QS_OK && at < level->nx * level->ny; at++) {

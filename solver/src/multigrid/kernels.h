@@ -16,7 +16,7 @@
   ROW(GRID, assign_aggregates, ("join_groups"), QsLevelPair)                                       \
   ROW(GRID, mark_uniform_patch, ("mark_even_patch"), QsLevel)                                      \
   ROW(GRID, coarsen_operator, ("coarsen_links"), QsLevelPair)                                      \
-  ROW(TEAM, invert_coarsest, ("invert_coarsest"), QsCoarsest)                                      \
+  ROW(CUSTOM, invert_coarsest, ("invert_coarsest"), QsCoarsest)                                    \
   ROW(GRID, restrict_residual, ("restrict_residual", 5.25), QsLevelPair)                           \
   ROW(GRID, restrict_irregular, ("restrict_ragged"), QsLevelPair)                                  \
   ROW(CUSTOM, smooth_down, ("smooth_down", 13, "smooth_down", "smooth"), QsLevelPair)              \

@@ -30,6 +30,12 @@ static Batch until_time(double time) {
   return (Batch){time, INFINITY, INT64_MAX, 0, 0};
 }
 
+/* The start or the end of a kind's own window; or else this time. */
+static Batch window_end(const BenchKind *kind, int end, double time) {
+  return kind->steps[1] > 0 ? (Batch){INFINITY, INFINITY, kind->steps[end], 0, 0}
+                            : until_time(kind->times[1] > 0 ? kind->times[end] : time);
+}
+
 /* A reference step is 0.5 h / V, and the driving speed V is 1 but in a user's case. Slow set-ups
  * get a shorter window. The kernels are timed over a few more steps. */
 static void time_steps(Bench *bench, BenchCase *subject, Error *error) {
@@ -47,23 +53,30 @@ static void time_steps(Bench *bench, BenchCase *subject, Error *error) {
     return;
   }
   History history = history_create(flow);
-  advance_to(flow, &history, file, until_time(skipped * reference), error);
+  advance_to(flow, &history, file, window_end(subject->kind, 0, skipped * reference), error);
   const int64_t first = flow->domain.now.step;
   history.iterations = 0;
   const double start = wall_seconds();
-  advance_to(flow, &history, file, until_time((skipped + timed) * reference), error);
-  const double each = (wall_seconds() - start) / timed,
+  advance_to(flow, &history, file, window_end(subject->kind, 1, (skipped + timed) * reference),
+             error);
+  const double seconds = wall_seconds() - start, each = seconds / timed,
                steps = (double)(flow->domain.now.step - first);
   const double iterations = history.iterations / steps;
   const double staging = 8 * (cells + (flow->diagnostics.stream ? flow->domain.mesh.size : 0));
   const double bytes = ((double)bench->backend->most_bytes_held - staging) / cells;
   if (no_error(error)) {
-    printf("%.4g ns per cell per reference step (%.4g us each; %d after the first %d)\n"
-           "    %.0f steps, %.2f iterations a step, max_divergence %.1e, %.1f bytes a cell and "
+    if (subject->kind->steps[1] > 0 || subject->kind->times[1] > 0) {
+      printf("%.4g ns per cell per step (%.4g s in all)\n", 1e9 * seconds / (steps * cells),
+             seconds);
+    } else {
+      printf("%.4g ns per cell per reference step (%.4g us each; %d after the first %d)\n",
+             1e9 * each / cells, 1e6 * each, timed, skipped);
+      json_put(&bench->entry, "ns_per_cell_reference_step", json_figure(1e9 * each / cells));
+    }
+    printf("    %.0f steps, %.2f iterations a step, max_divergence %.1e, %.1f bytes a cell and "
            "%.0f to stage snapshots\n",
-           1e9 * each / cells, 1e6 * each, timed, skipped, steps, iterations,
-           history.max_divergence, bytes, staging / cells);
-    json_put(&bench->entry, "ns_per_cell_reference_step", json_figure(1e9 * each / cells));
+           steps, iterations, history.max_divergence, bytes, staging / cells);
+    json_put(&bench->entry, "ns_per_cell_step", json_figure(1e9 * seconds / (steps * cells)));
     json_put(&bench->entry, "steps", json_figure(steps));
     json_put(&bench->entry, "mean_iterations", json_figure(iterations));
     json_put(&bench->entry, "max_divergence", json_figure(history.max_divergence));
@@ -83,6 +96,15 @@ static void time_steps(Bench *bench, BenchCase *subject, Error *error) {
   }
   fclose(file);
   history_free(&history);
+}
+
+/* So that the next refresh finds every value changed, and builds all the coarse levels. */
+static void spoil_matrix(Flow *flow) {
+  const LatticeSystem *poisson = &flow->pressure.poisson;
+  const size_t cells = (size_t)cell_count(flow->spec);
+  flow->backend->ops->zero(flow->backend, poisson->rows.west, (cells - 1) * sizeof(double));
+  qs_cg_refresh(poisson->cg);
+  qs_backend_wait(flow->backend);
 }
 
 /* Assembly, the preconditioner's set-up, and CG from zero until the residual is down by 1e-8. */
@@ -111,6 +133,7 @@ static void time_solve(Bench *bench, BenchCase *subject, Error *error) {
   QsCgState result = {0};
   double best = INFINITY;
   for (int pass = 0; pass < (multigrid ? 6 : 2) && backend->status == QS_OK; pass++) {
+    spoil_matrix(flow);
     const double start = wall_seconds();
     result = solve_once(flow, cg, rhs, pass > 0 ? UNLIMITED : 1);
     best = pass > 0 ? qs_min(wall_seconds() - start, best) : best;
@@ -127,6 +150,7 @@ static void time_solve(Bench *bench, BenchCase *subject, Error *error) {
   if (!multigrid) {
     qs_cg_free(cg);
   } else if (no_error(error)) {
+    spoil_matrix(flow);
     begin_phases(&bench->phases, backend, (double)cells);
     solve_once(flow, cg, rhs, UNLIMITED);
     end_phases(&bench->phases, backend, 1);

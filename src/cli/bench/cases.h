@@ -8,8 +8,10 @@ typedef struct {
   QsPreconditioner preconditioner;
   bool solve_only; /* one pressure solve is timed, not steps */
   bool cusparse;
-  bool crowded; /* a thousand small cylinders are added */
-  int discs;    /* and so many free ones */
+  double times[2]; /* between which it is timed by the step; or zero, */
+  int steps[2];    /* and likewise */
+  bool crowded;    /* a thousand small cylinders are added */
+  int discs;       /* and so many free ones */
 } BenchKind;
 
 typedef struct {
