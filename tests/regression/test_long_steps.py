@@ -52,13 +52,13 @@ SPONGE = porous({"shape": "circle", "center": [1.3, 0.6], "radius": 0.2, "permea
 def test_long_steps_give_a_bodys_force_as_short_ones_do(run, name, cell_reynolds):
     """The Reynolds number is that of the fastest flow, which is 2 to 8 times the stream's."""
     fastest = 8 if name == "gap" else 2
-    viscosity = fastest / 40 / cell_reynolds
+    viscosity, end = fastest / 40 / cell_reynolds, (5 if cell_reynolds == 1 else 3) / fastest
     start = "initial = { u = 1; noise = { amplitude = 0.1; }; };"
     text = stream(
         OBSTACLES[name],
         cells=40,
         viscosity=viscosity,
-        time=f"end = {3 / fastest};",
+        time=f"end = {end};",
         extra=start + SPONGE,
     )
     usual, short = run(text).history, run(text, "time.cfl=0.4").history
