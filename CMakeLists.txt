@@ -30,7 +30,7 @@ find_package(Threads REQUIRED)
 
 include(cmake/Embed.cmake)
 file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     configs/*.cfg configs/reference/*.csv src/io/render/*.css src/io/render/*.js)
+     configs/*.cfg configs/bench/*.cfg configs/reference/*.csv src/io/render/*.css src/io/render/*.js)
 embed_files(${PROJECT_BINARY_DIR}/embedded.c ${embedded_files})
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS

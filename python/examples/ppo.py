@@ -81,7 +81,8 @@ def train(envs: FlowVectorEnv, updates: int, rollout: int) -> Agent:
     for update, spread in enumerate(np.geomspace(*SPREAD, updates)):
         if ended:
             seen = [agent.see(envs.reset()[0], np.zeros(envs.num_envs))]
-        seen, actions, rewards, ended = seen[-1:], [], [], False
+        actions: list[Array] = []
+        seen, rewards, ended = seen[-1:], [], False
         while len(actions) < rollout and not ended:
             actions.append(agent.policy(seen[-1]) + spread * random.normal(size=envs.num_envs))
             observations, reward, terminated, truncated, _ = envs.step(actions[-1][:, None])

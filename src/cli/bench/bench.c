@@ -31,9 +31,13 @@ static Batch until_time(double time) {
 }
 
 /* The start or the end of a kind's own window; or else this time. */
-static Batch window_end(const BenchKind *kind, int end, double time) {
-  return kind->steps[1] > 0 ? (Batch){INFINITY, INFINITY, kind->steps[end], 0, 0}
-                            : until_time(kind->times[1] > 0 ? kind->times[end] : time);
+static Batch window_end(const BenchCase *subject, bool end, double time) {
+  const Timing *timing = &subject->spec.time;
+  const double from = subject->kind->from;
+  return from == 0 ? until_time(time)
+         : timing->steps == INT64_MAX
+             ? until_time(end ? timing->end : from)
+             : (Batch){INFINITY, INFINITY, end ? timing->steps : (int64_t)from, 0, 0};
 }
 
 /* A reference step is 0.5 h / V, and the driving speed V is 1 but in a user's case. Slow set-ups
@@ -53,19 +57,18 @@ static void time_steps(Bench *bench, BenchCase *subject, Error *error) {
     return;
   }
   History history = history_create(flow);
-  advance_to(flow, &history, file, window_end(subject->kind, 0, skipped * reference), error);
+  advance_to(flow, &history, file, window_end(subject, false, skipped * reference), error);
   const int64_t first = flow->domain.now.step;
   history.iterations = 0;
   const double start = wall_seconds();
-  advance_to(flow, &history, file, window_end(subject->kind, 1, (skipped + timed) * reference),
-             error);
+  advance_to(flow, &history, file, window_end(subject, true, (skipped + timed) * reference), error);
   const double seconds = wall_seconds() - start, each = seconds / timed,
                steps = (double)(flow->domain.now.step - first);
   const double iterations = history.iterations / steps;
   const double staging = 8 * (cells + (flow->diagnostics.stream ? flow->domain.mesh.size : 0));
   const double bytes = ((double)bench->backend->most_bytes_held - staging) / cells;
   if (no_error(error)) {
-    if (subject->kind->steps[1] > 0 || subject->kind->times[1] > 0) {
+    if (subject->kind->from > 0) {
       printf("%.4g ns per cell per step (%.4g s in all)\n", 1e9 * seconds / (steps * cells),
              seconds);
     } else {

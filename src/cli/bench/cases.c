@@ -1,33 +1,29 @@
 #include "cli/bench/cases.h"
 
 #include "case/load.h"
+#include "io/embedded.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define BOX(length, viscosity)                                                                     \
-  "grid = { x = { range = (0, " #length "); cells = \"" #length                                    \
-  "*N\"; }; y = { range = (0, 1); cells = \"N\"; }; };"                                            \
+#define UNIT_SQUARE(viscosity)                                                                     \
+  "grid = { x = { range = (0, 1); cells = \"N\"; }; y = { range = (0, 1); cells = \"N\"; }; };"    \
   "fluid = { kinematic_viscosity = " viscosity "; }; time = { end = 100; };"
-#define UNIT_SQUARE(viscosity) BOX(1, viscosity)
 
-#define BOUNDARY(left, right, bottom, top)                                                         \
-  "boundary = { left = {" left "}; right = {" right "}; bottom = {" bottom "}; top = {" top "}; "  \
-                                                                                            "};"
-#define TYPE(name) "type = \"" #name "\";"
-#define ALL_SIDES(type) BOUNDARY(TYPE(type), TYPE(type), TYPE(type), TYPE(type))
-#define LID BOUNDARY(TYPE(wall), TYPE(wall), TYPE(wall), TYPE(wall) "u = 1;")
-#define CHANNEL                                                                                    \
-  BOUNDARY(TYPE(inflow) "u = 1;", TYPE(outflow), TYPE(slip), TYPE(slip)) "initial = { u = 1; };"
-
-#define CAVITY UNIT_SQUARE("0.001") LID
+#define CAVITY                                                                                     \
+  UNIT_SQUARE("0.001")                                                                             \
+  "boundary = { left = { type = \"wall\"; }; right = { type = \"wall\"; };"                        \
+  "bottom = { type = \"wall\"; }; top = { type = \"wall\"; u = 1; }; };"
 
 /* A hot lid and a cold floor, at a Prandtl number of 1. */
 #define HEAT                                                                                       \
   "scalars = ( { name = \"T\"; diffusivity = 0.001; initial = \"y\";"                              \
   "boundary = { top = { value = 1; }; bottom = { value = 0; }; }; } );"
 
-#define STREAM UNIT_SQUARE("0.001") CHANNEL
+#define STREAM                                                                                     \
+  UNIT_SQUARE("0.001")                                                                             \
+  "boundary = { left = { type = \"inflow\"; u = 1; }; right = { type = \"outflow\"; };"            \
+  "bottom = { type = \"slip\"; }; top = { type = \"slip\"; }; }; initial = { u = 1; };"
 
 /* A cylinder at Re 100, a tenth of the domain across. */
 #define CYLINDER(motion)                                                                           \
@@ -36,55 +32,29 @@
   "reference = { speed = 1; length = 0.1; };" motion " } );"
 
 /* Discs of a 24th of the box's side settle in it, at a Reynolds number near 50. */
-#define TANK UNIT_SQUARE("0.0003") ALL_SIDES(wall) "gravity = (0, -10);"
+#define TANK                                                                                       \
+  UNIT_SQUARE("0.0003")                                                                            \
+  "boundary = { left = { type = \"wall\"; }; right = { type = \"wall\"; };"                        \
+  "bottom = { type = \"wall\"; }; top = { type = \"wall\"; }; }; gravity = (0, -10);"
 
 /* A shear flow that the grid only just resolves. */
 #define PERIODIC                                                                                   \
   UNIT_SQUARE("\"0.2/N\"")                                                                         \
-  ALL_SIDES(periodic) "initial = { u = \"sin(2*pi*y)\"; v = \"0.1*sin(2*pi*x)\"; };"
+  "boundary = { left = { type = \"periodic\"; }; right = { type = \"periodic\"; };"                \
+  "bottom = { type = \"periodic\"; }; top = { type = \"periodic\"; }; };"                          \
+  "initial = { u = \"sin(2*pi*y)\"; v = \"0.1*sin(2*pi*x)\"; };"
 
 /* Weak, so that the flow and its steps stay much as they are without it. */
 #define FORCING                                                                                    \
   "forcing = { x = \"0.01*sin(2*pi*y + t)*cos(2*pi*x)\"; y = \"0.01*sin(2*pi*x)*y*cos(t)\"; };"
 
-/* Developed and stiff flows. Each is timed over a window of its own. */
-#define WAKE                                                                                       \
-  BOX(2, "1e-4")                                                                                   \
-  CHANNEL                                                                                          \
-      "bodies = ( { name = \"c\"; shape = \"circle\"; center = (0.4, 0.503); radius = 0.1; } );"
-
-#define CONVECTION                                                                                 \
-  BOX(2, "2e-5")                                                                                   \
-  BOUNDARY(TYPE(periodic), TYPE(periodic), TYPE(wall),                                             \
-           TYPE(wall)) "initial = { noise = { amplitude = 0.1; wavelength = 0.05; }; };"           \
-                       "scalars = ( { name = \"T\"; diffusivity = 2e-5; buoyancy = (0, 1);"        \
-                       "boundary = { bottom = { value = 0.5; }; top = { value = -0.5; }; }; } );"
-
-#define TURBULENCE                                                                                 \
-  UNIT_SQUARE("\"0.05/N\"")                                                                        \
-  ALL_SIDES(periodic) "initial = { noise = { amplitude = 1; wavelength = 0.02; }; };"
-
-#define GRAINS                                                                                     \
-  UNIT_SQUARE("1")                                                                                 \
-  ALL_SIDES(                                                                                       \
-      periodic) "forcing = { x = 1; }; bodies = ( { name = \"g\"; shape = \"expression\";"         \
-                "inside = \"0.45 - sin(16*pi*x + sin(6*pi*y))*sin(16*pi*y + sin(4*pi*x))\"; } );"
-
-#define DARCY                                                                                      \
-  UNIT_SQUARE("0.001")                                                                             \
-  BOUNDARY(TYPE(pressure) "pressure = 1e4;", TYPE(pressure) "pressure = 0;", TYPE(slip),           \
-           TYPE(slip))                                                                             \
-  "porous = ( { shape = \"rectangle\"; center = (0.5, 0.5); size = (1, 1);"                        \
-  "permeability = \"1e-9*10^(sin(40*y + 2*sin(13*x)) + sin(31*x - 17*y))\"; } );"                  \
-  "scalars = ( { name = \"c\"; boundary = { left = { value = 1; }; }; } );"
-
 static const BenchKind kinds[] = {
-    {"wake-", WAKE, .times = {2, 3}},
-    {"convection-", CONVECTION, .times = {8, 10}},
-    {"turbulence-", TURBULENCE, .times = {0.05, 0.25}},
-    {"cavity-re1e5-", UNIT_SQUARE("1e-5") LID, .times = {0.5, 0.75}},
-    {"grains-", GRAINS, .steps = {5, 25}},
-    {"darcy-", DARCY, .steps = {200, 1200}},
+    {"wake-", .from = 2},
+    {"convection-", .from = 8},
+    {"turbulence-", .from = 0.05},
+    {"cavity-re1e5-", .from = 0.5},
+    {"grains-", .from = 5},
+    {"darcy-", .from = 200},
     {"cavity-", .text = CAVITY},
     {"cavity-scalar-", .text = CAVITY HEAT},
     {"cavity-forced-", .text = CAVITY FORCING},
@@ -147,6 +117,17 @@ const BenchKind *find_bench_kind(const char *name, int *side, Error *error) {
   return NULL;
 }
 
+/* NULL for a user's file. */
+static const char *text_of(Arena *arena, const BenchKind *kind) {
+  if (kind->from > 0) {
+    return embedded_text(
+        arena_printf(arena, "configs/bench/%.*s.cfg", (int)strlen(kind->prefix) - 1, kind->prefix));
+  }
+  const char *bodies = kind->crowded ? crowd(arena) : kind->discs ? discs(arena, kind->discs) : "";
+  return kind->text ? arena_printf(arena, "parameters = { N = 2; }; %s %s", kind->text, bodies)
+                    : NULL;
+}
+
 bool open_bench_case(BenchCase *subject, QsBackend *backend, const char *name, Error *error) {
   int side = 0;
   *subject = (BenchCase){.kind = find_bench_kind(name, &side, error)};
@@ -154,14 +135,9 @@ bool open_bench_case(BenchCase *subject, QsBackend *backend, const char *name, E
     return false;
   }
   Arena scratch = {0};
-  const char *text =
-      !subject->kind->text
-          ? NULL
-          : arena_printf(&scratch, "parameters = { N = %d; }; %s %s", side, subject->kind->text,
-                         subject->kind->crowded ? crowd(&scratch)
-                         : subject->kind->discs ? discs(&scratch, subject->kind->discs)
-                                                : "");
-  const bool read = case_read(&subject->spec, &(CaseSource){.path = name, .text = text}, error);
+  const char *size[] = {side > 0 ? arena_printf(&scratch, "parameters.N=%d", side) : NULL, NULL};
+  const bool read =
+      case_read(&subject->spec, &(CaseSource){name, text_of(&scratch, subject->kind), size}, error);
   arena_free(&scratch);
   return read && flow_analyse(&subject->flow, &subject->spec, backend, error) &&
          flow_create(&subject->flow, error);

@@ -4,14 +4,14 @@
 #include "flow/flow.h"
 
 typedef struct {
-  const char *prefix, *text; /* NULL for a file */
+  const char *prefix, *text; /* or NULL */
   QsPreconditioner preconditioner;
   bool solve_only; /* one pressure solve is timed, not steps */
   bool cusparse;
-  double times[2]; /* between which it is timed by the step; or zero, */
-  int steps[2];    /* and likewise */
-  bool crowded;    /* a thousand small cylinders are added */
-  int discs;       /* and so many free ones */
+  double
+      from; /* if not zero, its case is in configs/bench, and is timed from this time or step on */
+  bool crowded; /* a thousand small cylinders are added */
+  int discs;    /* and so many free ones */
 } BenchKind;
 
 typedef struct {
