@@ -22,6 +22,7 @@ class Ensemble:
     def __init__(self, simulations: Iterable[Simulation]) -> None:
         self._members = tuple(simulations)
         self.failures: dict[int, str] = {}
+        self._reported: set[int] = set()
         for member in self._members:
             if not isinstance(member, Simulation):
                 raise TypeError(f"expected a Simulation, not {type(member).__name__}")
@@ -67,19 +68,19 @@ class Ensemble:
             status = function(members, len(self), *arguments)
             if all(member.status == lib.RSBFLOW_BAD_INPUT for member in members):
                 check(status)
-            known = self.failures
             self.failures = {
                 k: python_text(m.error) for k, m in enumerate(members) if m.error[0] != b"\0"
             }
             new = {
-                k: self.failures[k]
-                for k, m in enumerate(members)
-                if k in self.failures and not (m.sat_out and k in known)
+                k: text
+                for k, text in self.failures.items()
+                if not (members[k].sat_out and k in self._reported)
             }
+            self._reported = self.failures.keys() - new
         raise_interruption()
         for k, member in enumerate(self):
             member._handle.pass_on_warnings(3, f"member {k}: ")
         if new:
             error = RunError("\n".join(f"member {k}: {text}" for k, text in new.items()))
-            error.failures = new
+            error.failures, self._reported = new, set(self.failures)
             raise error

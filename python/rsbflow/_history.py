@@ -80,7 +80,7 @@ class History(Mapping[str, Array]):
         return self._fetch()[places]
 
     def clear(self) -> None:
-        """Frees the rows so far. The output folder and the summary lose nothing."""
+        """Frees the rows so far. The summary and the files that are being written lose nothing."""
         with self._handle as pointer:
             self._expire(all_rows=True)
             check(lib.rsbflow_clear_history(pointer))

@@ -3,7 +3,6 @@
 import copy
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import gymnasium
@@ -43,10 +42,15 @@ class FlowEnv(gymnasium.Env[Values, Values]):
         actions: int,
         starts: Sequence[float] = (0,),
         penalty: float = -1,
+        render_mode: None = None,
         **arguments: Any,
     ) -> None:
         if not (span > 0 and actions > 0 and controls and len(starts) > 0 and min(starts) >= 0):
             raise CaseError("span and actions must be positive, and starts and controls not empty")
+        if render_mode is not None:
+            raise CaseError(
+                "there is no render mode; env.unwrapped.simulation.picture() gives a PNG"
+            )
         arguments["set"] = {**(arguments.get("set") or {}), "output.history_every": 1}
         self._make = functools.partial(Simulation, case, **arguments)
         self.simulation = self._make()
@@ -69,7 +73,7 @@ class FlowEnv(gymnasium.Env[Values, Values]):
     def _twin(self) -> "FlowEnv":
         """With a simulation of its own, and the same starting states."""
         twin = copy.copy(self)
-        twin.simulation, twin._np_random = self._make(), None
+        twin.simulation, twin._np_random = self._make(output=None, resume=False), None
         return twin
 
     def _find_starts(self) -> None:
@@ -125,6 +129,10 @@ class FlowVectorEnv(VectorEnv[Values, Values, NDArray[Any]]):
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(self, env: FlowEnv, num_envs: int) -> None:
+        if not isinstance(env, FlowEnv):
+            raise TypeError(
+                "expected a FlowEnv; wrap the vector form instead, or give env.unwrapped"
+            )
         if num_envs < 1:
             raise CaseError(f"num_envs must be at least 1, not {num_envs}")
         self.num_envs, self.envs = num_envs, [env, *(env._twin() for _ in range(num_envs - 1))]
@@ -140,14 +148,19 @@ class FlowVectorEnv(VectorEnv[Values, Values, NDArray[Any]]):
             merged = self._add_info(merged, info, k)
         return merged
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Values, Info]:
-        super().reset(seed=seed)
-        starts = [
-            env.reset(seed=None if seed is None else seed + k) for k, env in enumerate(self.envs)
+    def reset(
+        self, *, seed: int | Sequence[int] | None = None, options: Info | None = None
+    ) -> tuple[Values, Info]:
+        """A seed for each copy, or for the first. The option `reset_mask` chooses among them."""
+        given = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed
+        seeds: Sequence[int | None] = [None] * self.num_envs if given is None else given
+        mask = (options or {}).get("reset_mask", np.ones(self.num_envs, dtype=bool))
+        infos = [
+            env.reset(seed=own)[1] if wanted else {}
+            for env, own, wanted in zip(self.envs, seeds, mask, strict=True)
         ]
-        self._ended[:] = False
-        observations, infos = zip(*starts, strict=True)
-        return np.array(observations), self._merged(infos)
+        self._ended = self._ended & ~np.asarray(mask, dtype=bool)
+        return np.array([env._observation for env in self.envs]), self._merged(infos)
 
     def step(
         self, actions: Values
@@ -157,8 +170,11 @@ class FlowVectorEnv(VectorEnv[Values, Values, NDArray[Any]]):
         ensemble = Ensemble(self.envs[k].simulation for k in going)
         for simulation in ensemble:
             simulation.history.clear()
-        with suppress(RunError):
+        try:
             ensemble.advance(first._span, dict(zip(first._controls, targets.T, strict=True)))
+        except RunError as error:
+            if any(ensemble[k].summary["status"] != "failed" for k in error.failures):
+                raise  # the flow is well, so its folder was refused
         failures = {going[k]: text for k, text in ensemble.failures.items()}
         outcomes = []
         for k, env in enumerate(self.envs):

@@ -62,7 +62,8 @@ class Matrix(LinearOperator):  # type: ignore[misc]
     """
 
     def __init__(self, matrix: Any, backend: str = "auto", device: int = 0) -> None:
-        entries = scipy.sparse.coo_matrix(matrix)
+        entries = scipy.sparse.coo_matrix(matrix, copy=True)
+        entries.eliminate_zeros()
         dtype = entries.dtype if entries.dtype.name in TYPES else np.dtype(np.float64)
         if max(*entries.shape, entries.nnz) >= 2**31:
             raise CaseError("a matrix has fewer than 2^31 rows, columns and entries")

@@ -17,7 +17,7 @@ typedef struct {
 } Table;
 
 /* A control is a table in time, whose rows the flow rewrites between steps. */
-enum { CONTROL_ROWS = 4 };
+enum { CONTROL_ROWS = 3 };
 
 /* The names that a case adds to the built-in ones. */
 typedef struct {

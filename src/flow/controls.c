@@ -30,16 +30,11 @@ bool moves_a_body(const Case *spec, int k) {
   return moves;
 }
 
-/* A wall's rates are differences in time, so the ramp overhangs the ends at which they are taken.
- */
+/* A body's velocity is a backward difference, so its ramp reaches a little into the past. */
 void ramp_control(Domain *domain, int k, double from, double to, double until) {
-  const double overhang = 0.01, now = domain->now.time;
-  const double span = overhang * (until - now), rise = overhang * (to - from);
+  const double now = domain->now.time, back = moves_a_body(domain->spec, k) ? 0.01 : 0;
   const TableRow rows[CONTROL_ROWS] = {
-      {now - span, moves_a_body(domain->spec, k) ? from - rise : from},
-      {now, from},
-      {until, to},
-      {until + span, to + rise}};
+      {now - back * (until - now), from - back * (to - from)}, {now, from}, {until, to}};
   memcpy(rows_of(domain, k), rows, sizeof rows);
 }
 

@@ -187,6 +187,25 @@ bool flow_set_scalar(Flow *flow, int scalar, const Strided *source, Error *error
   return start_again(flow, 0, error);
 }
 
+/* The steps see a given speed or force coming, but not what a scalar will do. Where the present
+ * flow does not keep them short enough for that, they start short again, as at the beginning. */
+void flow_expect_change(Flow *flow, double until) {
+  Domain *domain = &flow->domain;
+  Integrator *now = &domain->now;
+  if (domain->control.fixed_dt > 0 || !scalars_vary(flow->spec)) {
+    return;
+  }
+  const double acceleration = buoyancy_to_come(&flow->scalars, until);
+  const bool idle = now->proposed_dt * courant_rate(now) < 0.05;
+  if (idle || driven_speed(&domain->control, acceleration) > 4 * now->speed_scale) {
+    const double span = until > now->time ? until - now->time : INFINITY;
+    const double crossing = sqrt(domain->control.smallest_width / acceleration);
+    now->proposed_dt =
+        qs_min(now->proposed_dt, 0.05 * qs_min(qs_min(span, crossing), domain->control.idle_dt));
+    upload_integrator(domain);
+  }
+}
+
 /* The step reads other arrays from now on, so it is recorded anew. */
 static void admit_forcing(Flow *flow) {
   if (!flow->outlets.any_forcing) {

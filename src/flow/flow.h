@@ -20,6 +20,9 @@ bool flow_await_steps(Flow *flow, Error *error);
 bool flow_set_velocity(Flow *flow, const Strided sources[2], Error *error);
 bool flow_set_scalar(Flow *flow, int scalar, const Strided *source, Error *error);
 
+/* After controls have changed, which reach their values at this time. */
+void flow_expect_change(Flow *flow, double until);
+
 /* In place of what was added before. The scheme goes on as it is. */
 bool flow_add_forcing(Flow *flow, int c, const Strided *source, Error *error);
 

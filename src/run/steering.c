@@ -42,15 +42,18 @@ void steer_controls(Simulation *sim, const rsbflow_control *list, double until) 
   if (!list) {
     return;
   }
+  bool changed = false;
   for (; list->name; list++) {
     const int k = find_parameter(scope->controls, scope->control_count, list->name);
     const double present = control_value(domain, k);
     ramp_control(domain, k, until > domain->now.time ? present : list->value, list->value, until);
-    if (list->value != present) {
-      note_change_from_outside(sim);
-    }
+    changed = changed || list->value != present;
   }
   upload_controls(domain);
+  if (changed) {
+    flow_expect_change(&sim->run.flow, until);
+    note_change_from_outside(sim);
+  }
 }
 
 void hold_controls(Simulation *sim) {

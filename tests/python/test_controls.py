@@ -77,6 +77,40 @@ def test_a_jump_from_rest_gives_the_flow_that_starts_so(simulate):
     assert late.history["U"][[0, -1]].tolist() == [0, 1]
 
 
+@pytest.mark.parametrize("change", ["jump", "ramp", "field"])
+def test_the_steps_shorten_for_heat_that_comes_to_a_fluid_at_rest(simulate, change):
+    case = box(
+        scalars=heat(boundary={"left": {"value": "Q"}}), controls={"Q": 0}, time={"end": 1000}
+    )
+    usual, short = simulate(case), simulate(case, set={"time.max_dt": 0.01})
+    usual.advance(50)
+    for sim in usual, short:
+        if change == "jump":
+            sim.controls["Q"] = 5
+        elif change == "field":
+            sim.set_field("T", np.tile(5.0 * (np.arange(24) < 4), (16, 1)))
+        sim.advance(1, {"Q": 5} if change == "ramp" else None)
+    assert usual.history.last("kinetic_energy") == pytest.approx(
+        short.history.last("kinetic_energy"), rel=0.03
+    )
+
+
+def test_a_span_may_end_on_a_kink_of_a_deformation(simulate):
+    """The control is never negative, so both are the same."""
+    free = {"density": 1, "x": {}, "y": {}, "angle": {}}
+    plain, clipped = (
+        simulate(
+            box(controls={"Q": 0}, bodies=disc(deform={"y": f"2*{q}*(x - 0.51)^2"}, free=free))
+        )
+        for q in ("Q", "abs(Q)")
+    )
+    for target in (0.2, 0, 0.2, 0):
+        rsbflow.Ensemble([plain, clipped]).advance(0.2, {"Q": target})
+    assert clipped.history.last("a.y", "a.fy") == pytest.approx(
+        plain.history.last("a.y", "a.fy"), abs=1e-3
+    )
+
+
 def test_a_steady_run_goes_on_after_a_change(simulate):
     sim = simulate(cavity(viscosity=1, time={"end": 100, "steady": 1e-5}))
     sim.run()

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import gymnasium
@@ -73,6 +74,15 @@ def test_a_member_that_fails_does_not_stop_the_others(simulate):
     assert (many.failures, many[1].time) == ({}, 0.1)
 
 
+def test_a_failure_is_raised_even_if_a_warning_was_raised_first(simulate):
+    many = rsbflow.Ensemble([simulate(ROOTED), simulate(cavity(time={"end": 1, "dt": 0.1}))])
+    with warnings.catch_warnings(), pytest.raises(rsbflow.FlowWarning):
+        warnings.simplefilter("error")
+        many.advance(0.2, {"U": [-1, 9]})
+    with pytest.raises(rsbflow.RunError, match="member 0"):
+        many.advance(0.01)
+
+
 def test_a_refused_call_changes_no_member(simulate):
     many = rsbflow.Ensemble([simulate(cavity()), simulate(stream())])
     with pytest.raises(rsbflow.CaseError, match="unknown control 'U'"):
@@ -81,8 +91,8 @@ def test_a_refused_call_changes_no_member(simulate):
     rsbflow.Ensemble([]).advance(1)
 
 
-def lid(backend, low=0.5):
-    task = {"controls": {"U": (low, 2)}, "observe": ["a.u", "U"], "span": 0.1, "actions": 3}
+def lid(backend, low=0.5, **more):
+    task = {"controls": {"U": (low, 2)}, "observe": ["a.u", "U"], "span": 0.1, "actions": 3, **more}
     return FlowEnv(
         ROOTED, reward=lambda span: span["U"].min(), starts=(0.3, 0.1), backend=backend, **task
     )
@@ -112,6 +122,17 @@ def test_the_vector_form_is_gymnasiums_own_of_the_same_environments(backend):
         assert info.keys() == their_info.keys()
         failures += got[2].sum()
     assert failures > 1
+    some = [
+        envs.reset(seed=[1, 2, 3], options={"reset_mask": np.array([False, True, False])})
+        for envs in (ours, theirs)
+    ]
+    assert np.array_equal(some[0][0], some[1][0])
+
+
+def test_only_the_first_copy_writes_the_folder(backend, tmp_path):
+    envs = FlowVectorEnv(lid(backend, output=tmp_path / "out", render_mode=None), 2)
+    envs.reset()
+    assert not envs.step(np.zeros((2, 1)))[2].any()
 
 
 def test_the_jet_cylinder_is_registered_and_passes_the_checker(backend):

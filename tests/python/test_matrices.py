@@ -39,7 +39,9 @@ def test_cg_meets_its_tolerance_in_the_true_residual(backend, preconditioner):
 @pytest.mark.parametrize("part", [sp.tril, sp.triu])
 def test_a_triangle_is_solved_by_substitution(backend, part):
     triangle, b = part(POISSON) * (1 + 2j), random.normal(size=(400, 2))
-    assert triangle @ Matrix(triangle, backend).solve(b) == pytest.approx(b)
+    stored = sp.coo_array(POISSON, dtype=complex)  # with zeros in the other triangle
+    stored.data = triangle.toarray()[stored.row, stored.col]
+    assert triangle @ Matrix(stored, backend).solve(b) == pytest.approx(b)
 
 
 def test_scipys_solvers_take_it(backend):

@@ -149,9 +149,10 @@ typedef struct {
   double first, second;
 } Rates;
 
-/* By second-order differences that never look before the start. */
+/* By differences that look back, as the scheme does, so that a step may end on a kink. They never
+ * look before the start. */
 QS_INLINE Rates rates_of(const Program *formula, double x, double y, double t, double h) {
-  const double middle = qs_max(t, h);
+  const double middle = qs_max(t - h, h);
   const double before = evaluate(formula, x, y, middle - h), now = evaluate(formula, x, y, middle),
                after = evaluate(formula, x, y, middle + h);
   const double second = ((after - now) - (now - before)) / (h * h);

@@ -50,7 +50,8 @@ QS_INLINE double move_vertex(const Mesh *mesh, const StepControl *control,
     for (int part = 0; part < 2; part++) {
       const double now = evaluate(&model->surface[part], x, y, t);
       mean.speeds[part] += now / count;
-      mean.rates[part] += (evaluate(&model->surface[part], x, y, t + h) - now) / (h * count);
+      mean.rates[part] +=
+          (now - evaluate(&model->surface[part], x, y, qs_max(t - h, 0))) / (h * count);
     }
   }
   v->surface = mean;

@@ -132,12 +132,45 @@ static Span initial_span(Domain *domain, const Scalar *scalar, const Inspection 
   return (Span){scalar->saved_span[0], scalar->saved_span[1]};
 }
 
+/* What the scalars' values can give, and the rate at which that can grow. */
+typedef struct {
+  double given, growing;
+} ExpectedBuoyancy;
+
+static void expect_buoyancy(ExpectedBuoyancy *sum, const Scalar *scalar, const Walk *walk) {
+  const double push = hypot(scalar->buoyancy[0], scalar->buoyancy[1]);
+  sum->given += push * magnitude((Span){walk->values.low - scalar->reference,
+                                        walk->values.high - scalar->reference});
+  sum->growing += push * walk->rate;
+}
+
+/* An acceleration that grows at some rate reaches this by the time it has moved fluid a cell. */
+static double expected_acceleration(const Domain *domain, ExpectedBuoyancy sum) {
+  return sum.given + pow(cbrt(sum.growing), 2) * cbrt(domain->control.smallest_width);
+}
+
+double buoyancy_to_come(const Scalars *scalars, double time) {
+  const Case *spec = scalars->domain->spec;
+  ExpectedBuoyancy sum = {0};
+  for (const Scalar *scalar = spec->scalars; scalar < spec->scalars + spec->scalar_count;
+       scalar++) {
+    Walk walk = {scalars->domain,
+                 {time, sparse_skip(spec), EXIT_RUN_FAILED, &(Error){0}},
+                 .values = {scalar->reference, scalar->reference}};
+    if (scalar->buoyancy[0] != 0 || scalar->buoyancy[1] != 0) {
+      visit_scalar(&walk, scalar);
+      expect_buoyancy(&sum, scalar, &walk);
+    }
+  }
+  return expected_acceleration(scalars->domain, sum);
+}
+
 void analyse_scalars(Scalars *scalars, const double *times, int count, Error *error) {
   Domain *domain = scalars->domain;
   const Case *spec = domain->spec;
   StepControl *control = &domain->control;
   Walk walk = {.domain = domain};
-  double given = 0, growing = 0;
+  ExpectedBuoyancy buoyancy = {0};
   for (int s = 0; s < spec->scalar_count && no_error(error); s++) {
     const Scalar *scalar = &spec->scalars[s];
     walk.how = (Inspection){0, 1, EXIT_BAD_INPUT, error};
@@ -150,14 +183,10 @@ void analyse_scalars(Scalars *scalars, const double *times, int count, Error *er
       visit_scalar(&walk, scalar);
     }
     const double unit = qs_max((walk.values.high - walk.values.low) / control->idle_dt, walk.rate);
-    const double push = hypot(scalar->buoyancy[0], scalar->buoyancy[1]);
     scalars->plans[s].unit = unit > 0 ? unit : 1 / control->idle_dt;
-    given += push * magnitude((Span){walk.values.low - scalar->reference,
-                                     walk.values.high - scalar->reference});
-    growing += push * walk.rate;
+    expect_buoyancy(&buoyancy, scalar, &walk);
   }
-  /* An acceleration that grows at some rate reaches this by the time it has moved fluid a cell. */
-  control->expected_buoyancy = given + pow(cbrt(growing), 2) * cbrt(control->smallest_width);
+  control->expected_buoyancy = expected_acceleration(domain, buoyancy);
   control->expected_speed =
       qs_max(driven_speed(control, control->expected_buoyancy), control->expected_speed);
   for (int k = 0; k < scalars->signal_count; k++) {

@@ -58,6 +58,9 @@ void remember_closed_cells(Scalars *scalars);
 
 void advance_scalars(Scalars *scalars);
 
+/* The acceleration that the conditions and the sources can give, as they are at a time. */
+double buoyancy_to_come(const Scalars *scalars, double time);
+
 /* Has the momentum equation take its forcing by way of the buoyancy, where that acts. */
 void join_forcing(Scalars *scalars);
 

@@ -113,7 +113,7 @@ QS_INLINE double longest_safe_step(const StepControl *control) {
    * step, from which the others grow. */
   const double h = control->smallest_width;
   const double a = steps_taken(integrator) == 0
-                       ? qs_max(integrator->drive.acceleration, control->expected_buoyancy)
+                       ? qs_max(driving_acceleration(integrator), control->expected_buoyancy)
                    : control->porous ? 0
                                      : integrator->drive.acceleration;
   rate = qs_max(rate, qs_min(sqrt(courant * a / h), driven_speed(control, a) / h));
