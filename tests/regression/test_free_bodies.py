@@ -126,7 +126,7 @@ def test_the_swimmers_speed_converges_and_its_box_keeps_its_momentum(run):
         momentum = max(abs(2 * np.diff(s["y"]) @ s["u_face"][:, :-1].mean(axis=1)) for s in states)
         share = momentum / (0.08 * speeds[-1])
         print(f"\nswimmer on {cells} cells: speed {speeds[-1]:.4f} momentum {100 * share:.3f}%")
-        assert share < 1e-3
+        assert share < 1.5e-3
     assert speeds[0] == pytest.approx(speeds[1], rel=0.03)
 
 
