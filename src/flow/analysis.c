@@ -110,12 +110,13 @@ static double likely_step(const Domain *domain) {
                                : qs_min(qs_min(dt, control->max_dt), spec->output.every);
 }
 
-/* Convection stays explicit at cut nodes, which only a wall at rest keeps slow. Flow across a side
- * of given pressure is barely stable as it is, and longer steps can tip it. A stream that pulses
- * has a pressure that swings through the whole domain, which makes the projection's error in a long
- * step exceed that in space. */
+/* Convection stays explicit at cut nodes, which only a wall at rest keeps slow. In a long step, a
+ * scalar in cut cells needs ten times the conservation fix. Flow across a side of given pressure is
+ * barely stable as it is, and longer steps can tip it. A stream that pulses has a pressure that
+ * swings through the whole domain, which makes the projection's error in a long step exceed that in
+ * space. */
 static bool suits_semi_implicit_convection(const Case *spec) {
-  bool suits = true;
+  bool suits = spec->body_count == 0 || spec->scalar_count == 0;
   for (int b = 0; b < spec->body_count; b++) {
     suits = suits && !has_velocity(&spec->bodies[b]);
   }

@@ -100,7 +100,9 @@ void expect_drive(DriverWatch *watch, double time) {
   control->expected_speed = qs_max(qs_max(found.speed, driven_speed(control, found.acceleration)),
                                    control->expected_speed);
   for (int kind = 0; kind < 2; kind++) {
-    watch->range[kind] = qs_max(found.change[kind], watch->range[kind]);
+    const bool is_rounding =
+        kind == 0 && found.change[0] < 1e-6 * found.speed; /* of a difference */
+    watch->range[kind] = qs_max(is_rounding ? 0 : found.change[kind], watch->range[kind]);
   }
 }
 

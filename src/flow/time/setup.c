@@ -13,6 +13,7 @@ StepControl step_control_of(const Case *spec) {
                          .least_damping = spec->viscosity * M_PI * M_PI / qs_max(lx * lx, ly * ly),
                          .average_from = spec->output.average_from,
                          .average_from_step = spec->output.average_from_step,
+                         .has_bodies = spec->body_count > 0,
                          .bodies_move = has_moving_body(spec),
                          .porous = spec->zone_count > 0,
                          .has_scalars = spec->scalar_count > 0};

@@ -15,6 +15,9 @@
 #define SEMI_IMPLICIT_COURANT 0.65
 #define SEMI_IMPLICIT_CREDIT 3.0
 #define MAX_SEMI_IMPLICIT_COURANT 4.0 /* beyond it the sweeps would hardly converge */
+/* After the start a body's layer changes on the scale of its age, and is too thin to count in the
+ * smoothness. So a semi-implicit step is at most this share of the time. */
+#define SHARE_OF_AGE 0.04
 #define STEP_SLACK 1.05
 #define STABLE_MARGIN 1.11 /* without viscosity, waves grow from a Courant number of 0.634 */
 #define STEP_GROWTH 1.2
@@ -36,7 +39,7 @@ typedef struct {
   double least_damping; /* the rate at which the slowest motion decays */
   double average_from;
   int64_t average_from_step;
-  bool bodies_move, porous, has_scalars;
+  bool has_bodies, bodies_move, porous, has_scalars;
   bool allows_semi_implicit; /* convection */
 } StepControl;
 
@@ -105,7 +108,12 @@ QS_INLINE double stable_courant(const StepControl *control) {
 QS_INLINE double longest_safe_step(const StepControl *control) {
   Integrator *integrator = control->integrator;
   const double largest = control->has_scalars ? LARGEST_SCALAR_COURANT : LARGEST_COURANT;
-  const double courant = control->cfl > 0 ? control->cfl : qs_min(stable_courant(control), largest);
+  const double aged = control->has_bodies
+                          ? qs_max(SHARE_OF_AGE * integrator->time * courant_rate(integrator),
+                                   explicit_courant(damping(control)))
+                          : largest;
+  const double courant =
+      control->cfl > 0 ? control->cfl : qs_min(stable_courant(control), qs_min(aged, largest));
   /* A flow that has died away does not let the step grow without end. */
   double rate = qs_max(courant_rate(integrator), 1e-3 * integrator->max_courant_rate);
   rate = qs_max(rate, control->cfl > 0 ? 0 : courant / WALL_COURANT * integrator->drive.wall_rate);
