@@ -109,7 +109,7 @@ def mean_drag(env: FlowEnv, agent: Agent | None, actions: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--envs", type=int, default=16)
-    parser.add_argument("--updates", type=int, default=100)
+    parser.add_argument("--updates", type=int, default=80)
     parser.add_argument("--actions", type=int, default=200, help="in an episode")
     parser.add_argument("--cells", type=int, default=20, help="across the cylinder")
     options = parser.parse_args()
