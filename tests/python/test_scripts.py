@@ -54,6 +54,8 @@ def test_the_manuals_example_runs(script, text):
 
 
 @pytest.mark.long
-def test_ppo_lowers_the_drag(script, gpu_run):
+def test_ppo_lowers_the_drag(script, backend):
+    if backend == "cpu":
+        pytest.skip("the training takes hours without a GPU")
     before, after = numbers(script("ppo").splitlines()[-1])[:2]
     assert before == pytest.approx(3.19, rel=0.025) and after < 0.94 * before
