@@ -26,6 +26,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libconfig REQUIRED IMPORTED_TARGET libconfig)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)
+pkg_check_modules(liblbfgs REQUIRED IMPORTED_TARGET liblbfgs)
 find_package(Threads REQUIRED)
 
 include(cmake/Embed.cmake)
@@ -34,7 +35,7 @@ file(GLOB embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
 embed_files(${PROJECT_BINARY_DIR}/embedded.c ${embedded_files})
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     src/base/*.c src/expr/*.c src/case/*.c src/flow/*.c src/io/*.c src/run/*.c)
+     src/base/*.c src/expr/*.c src/case/*.c src/flow/*.c src/reservoir/*.c src/io/*.c src/run/*.c)
 add_library(rsbflow_core STATIC ${core_sources} ${PROJECT_BINARY_DIR}/embedded.c)
 set_target_properties(rsbflow_core PROPERTIES POSITION_INDEPENDENT_CODE ON
                       C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
@@ -42,7 +43,7 @@ target_include_directories(rsbflow_core PUBLIC include src)
 target_include_directories(rsbflow_core SYSTEM PUBLIC ${HDF5_INCLUDE_DIRS})
 target_compile_definitions(rsbflow_core PUBLIC RSBFLOW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rsbflow_core PUBLIC quadsparse PkgConfig::jansson
-                      PRIVATE PkgConfig::libconfig PkgConfig::cairo PNG::PNG ZLIB::ZLIB
+                      PRIVATE PkgConfig::libconfig PkgConfig::cairo PkgConfig::liblbfgs PNG::PNG ZLIB::ZLIB
                       Threads::Threads ${HDF5_LIBRARIES})
 include(cmake/Kernels.cmake)
 add_kernels(rsbflow_core)

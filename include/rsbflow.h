@@ -125,7 +125,7 @@ rsbflow_status rsbflow_get_field_into(rsbflow_simulation *simulation, const char
                                       rsbflow_array *field);
 
 /* A scalar, "velocity", "u_face", "v_face", "forcing_x" or "forcing_y", laid out as
- * rsbflow_get_field gives it. */
+ * rsbflow_get_field gives it. In a reservoir, "saturation" or "permeability". */
 rsbflow_status rsbflow_set_field(rsbflow_simulation *simulation, const char *name,
                                  const double *values, size_t count);
 rsbflow_status rsbflow_set_field_from(rsbflow_simulation *simulation, const char *name,
@@ -154,6 +154,16 @@ rsbflow_status rsbflow_get_summary(rsbflow_simulation *simulation, char **json);
 const char *rsbflow_column_name(const rsbflow_simulation *simulation, int index);
 const char *rsbflow_control_name(const rsbflow_simulation *simulation, int index);
 const char *rsbflow_warning(const rsbflow_simulation *simulation, int index);
+
+/* For a reservoir with a `match`: the misfit of a run from the start at the present permeability,
+ * and its derivative by each cell's ln k, from the adjoint. The simulation stays where it is. */
+rsbflow_status rsbflow_misfit_gradient(rsbflow_simulation *simulation, double *misfit,
+                                       rsbflow_array *gradient);
+
+/* The same by forward sensitivities, for the case's parameters in a list that ends with NULL. */
+rsbflow_status rsbflow_misfit_sensitivities(rsbflow_simulation *simulation,
+                                            const char *const *parameters, double *misfit,
+                                            double *slopes);
 
 /* A state holds all that a simulation needs to go on with the same bits. It outlives that
  * simulation, and any like one can restore it, even after a failure. */

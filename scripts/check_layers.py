@@ -14,7 +14,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # Each may use those after it.
-LAYERS = "src/cli src/run src/io src/flow src/case src/expr src/base solver".split()
+LAYERS = "src/cli src/run src/io src/reservoir src/flow src/case src/expr src/base solver".split()
 INCLUDE_PATH = ("src", "solver/src", "solver/include")
 
 Include = tuple[Path, Path]  # a file, and one that it includes

@@ -195,7 +195,7 @@ class Simulation:
 
     def set_field(self, name: str, values: object) -> None:
         """A scalar, "velocity", "u_face", "v_face", "forcing_x" or "forcing_y", from an array on
-        the host or on the simulation's GPU."""
+        the host or on the simulation's GPU. In a reservoir, "saturation" or "permeability"."""
         view = (
             device_view(values, self.device) if is_on_gpu(values) else host_view(values, np.float64)
         )
@@ -209,6 +209,22 @@ class Simulation:
             view.strides[:3],
         )
         self._change(lib.rsbflow_set_field_from, c_text(name), ffi.new("rsbflow_view *", parts))
+
+    def misfit_gradient(self) -> tuple[float, Array]:
+        """For a reservoir with a `match`: the misfit of a run from the start, and its derivative by
+        each cell's ln k, from the adjoint."""
+        misfit = ffi.new("double *")
+        with self._handle as pointer:
+            gradient = take_array(lib.rsbflow_misfit_gradient, pointer, misfit)
+        return float(misfit[0]), gradient
+
+    def misfit_sensitivities(self, *parameters: str) -> tuple[float, Array]:
+        """The same by these parameters of the case, from forward sensitivities."""
+        names = [ffi.new("char[]", c_text(name)) for name in parameters]
+        misfit, slopes = ffi.new("double *"), ffi.new("double[]", len(names) + 1)
+        with self._handle as pointer:
+            check(lib.rsbflow_misfit_sensitivities(pointer, [*names, ffi.NULL], misfit, slopes))
+        return float(misfit[0]), np.array(list(slopes)[:-1])
 
     def save(self) -> State:
         return State(self._handle)

@@ -82,6 +82,11 @@ static void read_extent(Reader *reader, const Setting *group, Part *part, bool l
 /* Returns whether the side is periodic. */
 static bool read_side(Reader *reader, const Setting *setting, Side side) {
   Case *spec = reader->spec;
+  if (!setting && spec->reservoir) {
+    spec->parts[spec->part_count++] =
+        (Part){.side = side, WALL, .last = spec->grid[1 - side / 2].cells};
+    return false;
+  }
   const bool in_parts = setting && setting->kind == LIST;
   const int count = in_parts ? as_list(reader, setting, MAX_PARTS) : 1;
   if (count == 0) {
@@ -98,6 +103,11 @@ static bool read_side(Reader *reader, const Setting *setting, Side side) {
     if (periodic && count > 1) {
       refuse(reader, group, "only a whole side can be periodic");
     }
+    if (spec->reservoir && ((part->type != WALL && part->type != PRESSURE) || member(group, "u") ||
+                            member(group, "v"))) {
+      refuse(reader, group,
+             "a reservoir's side is a \"wall\" or has a \"pressure\", and takes no velocity");
+    }
     read_values(reader, group, part);
     read_name(reader, group, part);
     read_extent(reader, group, part, k == count - 1);
@@ -110,7 +120,10 @@ void read_boundary(Reader *reader, const Setting *setting) {
   reader->spec->parts = arena_array(reader->arena, (size_t)SIDES * MAX_PARTS, sizeof(Part));
   bool periodic[SIDES];
   for (Side side = LEFT; side < SIDES; side++) {
-    periodic[side] = read_side(reader, required(reader, group, side_names[side]), side);
+    const char *name = side_names[side];
+    periodic[side] = read_side(
+        reader, reader->spec->reservoir ? member(group, name) : required(reader, group, name),
+        side);
   }
   for (int side = 0; side < SIDES; side++) {
     if (periodic[side] && !periodic[side ^ 1]) {

@@ -7,6 +7,7 @@
 #include "case/field.h"
 #include "case/lattice.h"
 #include "case/outline.h"
+#include "case/reservoir_case.h"
 #include "case/settings.h"
 #include "expr/compiler.h"
 #include "quadsparse/cg.h"
@@ -108,11 +109,13 @@ typedef struct {
   double saved_span[2]; /* ... and its bounds, which are not numbers if there is none */
 } Scalar;
 
+#define LEAST_POROSITY 1e-4
+
 typedef struct {
   const char *origin;
   Shape shape;
-  Formula permeability;
-  double forchheimer, porosity;
+  Formula permeability, porosity;
+  double forchheimer;
 } Zone;
 
 /* A file that the case read, kept for the run's own copy. */
@@ -192,6 +195,7 @@ typedef struct {
   Body *bodies;
   Scalar *scalars;
   Zone *zones;
+  ReservoirCase *reservoir; /* NULL for a flow */
   int field_count;
   const char **field_names; /* by field, then by statistic; NULL after the last */
   Probe *probes;
@@ -206,6 +210,9 @@ const char **picture_subjects(Arena *arena, const Case *spec);
 
 /* Of the subject at this place in that list. */
 PictureChoice plain_picture(Arena *arena, const Case *spec, int subject);
+
+/* Why the case has no such field, or NULL. */
+const char *field_fault(const Case *spec, int field, Statistic statistic);
 
 /* Why it cannot be drawn, or NULL. */
 const char *picture_fault(const Case *spec, const PictureChoice *picture);
@@ -228,6 +235,13 @@ static inline bool has_velocity(const Body *body) {
 
 /* Relative to the body's centre, before its rigid motion. */
 Outline deformed_outline(Arena *arena, const Body *body, double time);
+
+/* Where a whole run's steps must land after this many snapshots. One just before the end gives way
+ * to the last. */
+static inline double snapshot_landing(const Case *spec, int64_t passed) {
+  const double time = (double)(passed + 1) * spec->output.every;
+  return spec->time.end - time > 0.01 * spec->output.every ? time : spec->time.end;
+}
 
 static inline double axis_length(const GridAxis *axis) {
   return axis->faces[axis->cells] - axis->faces[0];

@@ -25,8 +25,17 @@ enum {
 #define FIELD_CONSTANT(constant, name, traits, outliers) constant,
 typedef enum { OUTPUT_FIELDS(FIELD_CONSTANT) FIELD_COUNT } Field;
 
+/* In a reservoir, these stand in the place of the scalars. */
+// clang-format off
+enum {
+  FIELD_SATURATION = FIELD_COUNT, FIELD_PERMEABILITY, FIELD_PERMEABILITY_Y, FIELD_LOG_PERMEABILITY,
+  FIELD_POROSITY, RESERVOIR_FIELDS
+};
+// clang-format on
+#define RESERVOIR_FIELD_NAMES                                                                      \
+  "saturation", "permeability", "permeability_y", "log10_permeability", "porosity"
+
 enum { MAX_SCALARS = 256, MAX_FIELDS = FIELD_COUNT + MAX_SCALARS };
-enum { DEFAULT_PICTURED_SCALARS = 3 };
 
 /* Whether it has any of these traits. For given ones, this compiles to a comparison or two. */
 #define FIELD_MATCH(constant, name, traits, outliers) (((traits)&wanted) && field == (constant)) ||

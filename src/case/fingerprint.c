@@ -6,11 +6,11 @@
 #include <string.h>
 #include <zlib.h>
 
-/* Parameters and tables are in the values of the settings that use them. */
+/* Parameters, tables and maps are in the values of the settings that use them. */
 // clang-format off
 static const char *const free_to_change[] = {
-    "parameters", "tables", "time", "solver", "lines", "output.every", "output.history_every",
-    "output.average_from", "output.checkpoint_minutes"};
+    "parameters", "tables", "maps", "time", "solver", "lines", "output.every", "output.history_every",
+    "output.average_from", "output.checkpoint_minutes", "match.iterations"};
 // clang-format on
 
 typedef struct {

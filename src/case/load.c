@@ -3,76 +3,12 @@
 #include "base/text.h"
 #include "case/overrides.h"
 #include "case/reader.h"
-#include "case/table.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const int64_t largest_count = INT64_C(1) << 53;
-
-static void check_identifier(Reader *reader, const Setting *setting) {
-  if (is_reserved_name(setting->name)) {
-    refuse(reader, setting, "the name '%s' is reserved in expressions", setting->name);
-  } else if (strpbrk(setting->name, "-*.") || strlen(setting->name) > 64) {
-    refuse(reader, setting, "a name in expressions holds at most 64 letters, digits and '_'");
-  }
-}
-
-static ColumnChoice read_column(Reader *reader, const Setting *setting) {
-  return setting && setting->kind == TEXT
-             ? (ColumnChoice){.header = setting->text}
-             : (ColumnChoice){.number = (int)as_count(reader, setting, 1, INT32_MAX, 0)};
-}
-
-static void read_tables(Reader *reader, const Setting *setting) {
-  const Setting *group = as_group(reader, setting, NULL);
-  Case *spec = reader->spec;
-  const int count = group ? group->count : 0;
-  spec->scope.tables = arena_array(reader->arena, (size_t)count, sizeof(Table));
-  for (int k = 0; k < count && no_error(reader->error); k++) {
-    Setting *item = &group->items[k];
-    check_identifier(reader, item);
-    const Setting *choice =
-        item->kind == GROUP ? as_group(reader, item, NAMES("file", "x", "y")) : NULL;
-    const ColumnChoice columns[] = {read_column(reader, member(choice, "x")),
-                                    read_column(reader, member(choice, "y"))};
-    const bool filed = choice && required(reader, choice, "file");
-    const InputFile *input = read_input(reader, filed ? member(choice, "file") : item, "csv");
-    Error error = {0};
-    if (input && !add_table(reader->arena, &spec->scope, item->name, input, columns, &error)) {
-      refuse(reader, item, "%s", error.message);
-    }
-  }
-}
-
-static void read_parameters(Reader *reader, const Setting *setting) {
-  const Setting *group = as_group(reader, setting, NULL);
-  Scope *scope = &reader->spec->scope;
-  const int count = group ? group->count : 0;
-  scope->parameters = arena_array(reader->arena, (size_t)count, sizeof(Parameter));
-  for (int k = 0; k < count; k++) {
-    const Setting *item = &group->items[k];
-    check_identifier(reader, item);
-    scope->parameters[k] = (Parameter){item->name, as_number(reader, item, 0)};
-    scope->parameter_count++;
-  }
-}
-
-static void read_controls(Reader *reader, const Setting *setting) {
-  const Setting *group = as_group(reader, setting, NULL);
-  Scope *scope = &reader->spec->scope;
-  const int count = group ? group->count : 0;
-  scope->controls = arena_array(reader->arena, (size_t)count, sizeof(Parameter));
-  for (int k = 0; k < count; k++) {
-    const Setting *item = &group->items[k];
-    check_identifier(reader, item);
-    if (find_parameter(scope->parameters, scope->parameter_count, item->name) >= 0) {
-      refuse(reader, item, "a parameter has this name too");
-    }
-    add_control(reader->arena, scope, (Parameter){item->name, as_number(reader, item, 0)});
-  }
-}
 
 static void read_fluid(Reader *reader, const Setting *setting) {
   const char *which = "give exactly one of 'kinematic_viscosity' and 'dynamic_viscosity'";
@@ -185,6 +121,45 @@ static void read_solver(Reader *reader, const Setting *setting) {
                                          solver->preconditioner == QS_MULTIGRID ? 200 : slow);
 }
 
+static void refuse_other_models(Reader *reader, const Setting *root) {
+  const bool reservoir = reader->spec->reservoir;
+  const char *const *names =
+      reservoir ? NAMES("fluid", "initial", "forcing", "gravity", "bodies", "scalars", "porous")
+                : NAMES("wells", "match");
+  for (; *names; names++) {
+    if (member(root, *names)) {
+      refuse(reader, member(root, *names),
+             reservoir ? "a case with a 'reservoir' cannot have this" : "needs a 'reservoir'");
+    }
+  }
+  const Setting *convection = member(member(root, "solver"), "convection");
+  if (reservoir && convection) {
+    refuse(reader, convection, "a reservoir's transport is always upwind");
+  }
+}
+
+static void read_flow(Reader *reader, const Setting *root) {
+  read_fluid(reader, required(reader, root, "fluid"));
+  read_boundary(reader, required(reader, root, "boundary"));
+  read_initial(reader, member(root, "initial"));
+  read_forcing(reader, member(root, "forcing"));
+  read_gravity(reader, member(root, "gravity"));
+  read_time(reader, required(reader, root, "time"));
+  read_solver(reader, member(root, "solver"));
+  read_bodies(reader, member(root, "bodies"));
+  read_scalars(reader, member(root, "scalars"));
+  read_zones(reader, member(root, "porous"));
+}
+
+static void read_flood(Reader *reader, const Setting *root) {
+  read_boundary(reader, member(root, "boundary"));
+  read_time(reader, required(reader, root, "time"));
+  read_solver(reader, member(root, "solver"));
+  read_reservoir(reader, root);
+  read_scalars(reader, NULL);
+  read_match(reader, member(root, "match"));
+}
+
 bool case_read(Case *spec, const CaseSource *source, Error *error) {
   *spec = (Case){.path = source->path};
   Arena *arena = &spec->arena;
@@ -203,28 +178,20 @@ bool case_read(Case *spec, const CaseSource *source, Error *error) {
     return false;
   }
   Reader *reader = &(Reader){spec, arena, error};
-  spec->settings = as_group(reader, root,
-                            NAMES("parameters", "controls", "tables", "grid", "fluid", "boundary",
-                                  "initial", "forcing", "gravity", "time", "solver", "probes",
-                                  "lines", "output", "bodies", "scalars", "porous"));
+  spec->settings =
+      as_group(reader, root,
+               NAMES("parameters", "controls", "tables", "maps", "grid", "fluid", "boundary",
+                     "initial", "forcing", "gravity", "time", "solver", "probes", "lines", "output",
+                     "bodies", "scalars", "porous", "reservoir", "wells", "match"));
+  spec->reservoir = member(root, "reservoir") ? arena_array(arena, 1, sizeof(ReservoirCase)) : NULL;
   spec->scope.fields = field_names_in(arena, root);
-  read_tables(reader, member(root, "tables"));
-  read_parameters(reader, member(root, "parameters"));
-  read_controls(reader, member(root, "controls"));
+  refuse_other_models(reader, root);
+  read_scope(reader, root);
   read_grid(reader, required(reader, root, "grid"));
   if (!no_error(error)) {
     return false;
   }
-  read_fluid(reader, required(reader, root, "fluid"));
-  read_boundary(reader, required(reader, root, "boundary"));
-  read_initial(reader, member(root, "initial"));
-  read_forcing(reader, member(root, "forcing"));
-  read_gravity(reader, member(root, "gravity"));
-  read_time(reader, required(reader, root, "time"));
-  read_solver(reader, member(root, "solver"));
-  read_bodies(reader, member(root, "bodies"));
-  read_scalars(reader, member(root, "scalars"));
-  read_zones(reader, member(root, "porous"));
+  (spec->reservoir ? read_flood : read_flow)(reader, root);
   read_outputs(reader, root);
   return no_error(error);
 }

@@ -3,20 +3,6 @@
 
 enum { MAX_SAMPLERS = 1000, MAX_POINTS = 1000000, DEFAULT_SNAPSHOTS = 20 };
 
-static void read_point(Reader *reader, const Setting *setting, double point[2]) {
-  as_pair(reader, setting, point);
-  for (int d = 0; d < 2; d++) {
-    const GridAxis *axis = &reader->spec->grid[d];
-    const double low = axis->faces[0], high = axis->faces[axis->cells];
-    const double inside = qs_min(qs_max(point[d], low), high);
-    if (fabs(point[d] - inside) > 1e-9 * (high - low)) {
-      refuse(reader, setting, "(%g, %g) is outside the domain, where %c runs from %g to %g",
-             point[0], point[1], "xy"[d], low, high);
-    }
-    point[d] = inside;
-  }
-}
-
 static void read_probes(Reader *reader, const Setting *list) {
   Case *spec = reader->spec;
   spec->probe_count = as_list(reader, list, MAX_SAMPLERS);
@@ -42,6 +28,14 @@ static void read_lines(Reader *reader, const Setting *list) {
   }
 }
 
+const char *field_fault(const Case *spec, int field, Statistic statistic) {
+  return !spec->reservoir       ? NULL
+         : statistic != PRESENT ? "a reservoir keeps no averages over time"
+         : field == FIELD_VORTICITY || field == FIELD_STREAM_FUNCTION || field == FIELD_SOLID
+             ? "a reservoir has no such field"
+             : NULL;
+}
+
 static void read_output(Reader *reader, const Setting *setting) {
   const Setting *group = as_group(
       reader, setting,
@@ -57,15 +51,29 @@ static void read_output(Reader *reader, const Setting *setting) {
   output->history_every = as_count(reader, member(group, "history_every"), 1, INT32_MAX, 1);
   output->checkpoint_minutes = as_positive(reader, member(group, "checkpoint_minutes"), 10);
   const Setting *from = member(group, "average_from");
+  if (from && field_fault(reader->spec, FIELD_PRESSURE, MEAN)) {
+    refuse(reader, from, "%s", field_fault(reader->spec, FIELD_PRESSURE, MEAN));
+  }
   output->average_from = as_at_least(reader, from, 0, time->end / 2);
   output->average_from_step = from || time->steps == INT64_MAX ? INT64_MAX : time->steps / 2;
+  if (reader->spec->reservoir) {
+    output->average_from = INFINITY;
+    output->average_from_step = INT64_MAX;
+  }
 
   const Setting *fields = member(group, "fields");
   for (int field = 0; field < reader->spec->field_count; field++) {
-    output->fields[field][PRESENT] = !fields && is_at_cells(field);
+    output->fields[field][PRESENT] = !fields && is_at_cells(field) &&
+                                     !field_fault(reader->spec, field, PRESENT) &&
+                                     (!reader->spec->reservoir || field <= FIELD_PERMEABILITY);
   }
   for (int k = 0; fields && k < as_list(reader, fields, MAX_SAMPLERS); k++) {
     const int choice = as_choice(reader, &fields->items[k], reader->spec->field_names);
+    const char *fault =
+        field_fault(reader->spec, choice / STATISTICS, (Statistic)(choice % STATISTICS));
+    if (fault) {
+      refuse(reader, &fields->items[k], "%s", fault);
+    }
     output->fields[choice / STATISTICS][choice % STATISTICS] = true;
   }
 }

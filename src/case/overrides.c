@@ -9,16 +9,33 @@
 
 const char **field_names_in(Arena *arena, const Setting *root) {
   static const char *const built_in[] = {OUTPUT_FIELDS(FIELD_NAME)};
+  static const char *const of_reservoirs[] = {RESERVOIR_FIELD_NAMES};
   const Setting *scalars = member(root, "scalars");
   const int count = scalars ? scalars->count : 0;
-  const char **names = arena_array(arena, FIELD_COUNT + (size_t)count + 1, sizeof *names);
+  const char **names = arena_array(arena, RESERVOIR_FIELDS + (size_t)count + 1, sizeof *names);
   memcpy(names, built_in, sizeof built_in);
+  if (member(root, "reservoir")) {
+    memcpy(names + FIELD_COUNT, of_reservoirs, sizeof of_reservoirs);
+    return names;
+  }
   for (int k = 0, next = FIELD_COUNT; k < count; k++) {
     const Setting *name = member(&scalars->items[k], "name");
     names[next] = name ? name->text : NULL;
     next += names[next] != NULL;
   }
   return names;
+}
+
+int default_pictures(const Setting *root, const char *const *fields,
+                     int shown[MAX_DEFAULT_PICTURES]) {
+  const Setting *reservoir = member(root, "reservoir");
+  const int first = !reservoir ? MAX_DEFAULT_PICTURES - 1 : member(reservoir, "oil") != NULL;
+  int count = 0;
+  for (; count < first && fields[FIELD_COUNT + count]; count++) {
+    shown[count] = FIELD_COUNT + count;
+  }
+  shown[count] = reservoir ? FIELD_PRESSURE : FIELD_VORTICITY;
+  return count + 1;
 }
 
 static bool is_field(const char *const *fields, const char *name) {
@@ -46,10 +63,10 @@ static Setting *picture_list(Arena *arena, Setting *root, const char *const *fie
   if (!list && output->kind == GROUP) {
     list = add_member(arena, output, "pictures");
     list->kind = LIST;
-    for (int k = 0; k < DEFAULT_PICTURED_SCALARS && fields[FIELD_COUNT + k]; k++) {
-      add_text(arena, list, NULL, fields[FIELD_COUNT + k]);
+    int shown[MAX_DEFAULT_PICTURES];
+    for (int k = 0, count = default_pictures(root, fields, shown); k < count; k++) {
+      add_text(arena, list, NULL, fields[shown[k]]);
     }
-    add_text(arena, list, NULL, fields[FIELD_VORTICITY]);
   }
   return list && list->kind == LIST ? list : NULL;
 }

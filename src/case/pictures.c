@@ -1,5 +1,6 @@
 /* The `output.pictures` list. */
 #include "base/text.h"
+#include "case/overrides.h"
 #include "case/reader.h"
 
 #include <string.h>
@@ -21,13 +22,6 @@ static void choose_window(const Case *spec, Box *window) {
     }
     window->low[d] = *low;
     window->high[d] = *high;
-  }
-}
-
-static void read_rising_pair(Reader *reader, const Setting *setting, double pair[2]) {
-  as_pair(reader, setting, pair);
-  if (setting && !(pair[0] < pair[1] && isfinite(pair[1] - pair[0]))) {
-    refuse(reader, setting, "must rise, but goes from %g to %g", pair[0], pair[1]);
   }
 }
 
@@ -72,6 +66,9 @@ PictureChoice plain_picture(Arena *arena, const Case *spec, int subject) {
 }
 
 const char *picture_fault(const Case *spec, const PictureChoice *picture) {
+  if (field_fault(spec, picture->field, picture->statistic)) {
+    return field_fault(spec, picture->field, picture->statistic);
+  }
   if (!is_at_cells(picture->field)) {
     return "a picture shows values at the cells; choose \"velocity\", \"u\" or \"v\"";
   }
@@ -129,6 +126,9 @@ static void read_looks(Reader *reader, const Setting *group, PictureChoice *pict
   }
   picture->contours = read_levels(reader, member(group, "contours"));
   picture->streamlines = read_levels(reader, streamlines);
+  if (picture->streamlines.count > 0 && reader->spec->reservoir) {
+    refuse(reader, streamlines, "a reservoir has no stream function; draw the pressure's contours");
+  }
   if (picture->streamlines.count > 0 && streamline_statistic(picture) == MEAN &&
       !reader->spec->output.fields[FIELD_STREAM_FUNCTION][MEAN]) {
     refuse(reader, streamlines,
@@ -162,15 +162,14 @@ void read_pictures(Reader *reader, const Setting *list) {
   Case *spec = reader->spec;
   OutputChoice *output = &spec->output;
   const int count = as_list(reader, list, MAX_PICTURES);
-  output->pictures = arena_array(reader->arena, (size_t)count + 1 + DEFAULT_PICTURED_SCALARS,
-                                 sizeof(PictureChoice));
+  output->pictures =
+      arena_array(reader->arena, (size_t)count + MAX_DEFAULT_PICTURES, sizeof(PictureChoice));
   if (!list && no_error(reader->error)) {
-    for (int k = 0; k < spec->scalar_count && k < DEFAULT_PICTURED_SCALARS; k++) {
-      output->pictures[output->picture_count++] =
-          plain_picture(reader->arena, spec, (FIELD_COUNT + k) * STATISTICS);
+    int shown[MAX_DEFAULT_PICTURES];
+    output->picture_count = default_pictures(spec->settings, spec->scope.fields, shown);
+    for (int k = 0; k < output->picture_count; k++) {
+      output->pictures[k] = plain_picture(reader->arena, spec, shown[k] * STATISTICS);
     }
-    output->pictures[output->picture_count++] =
-        plain_picture(reader->arena, spec, FIELD_VORTICITY * STATISTICS);
   }
   for (int k = 0; list && k < count && no_error(reader->error); k++) {
     const PictureChoice picture = read_picture(reader, &list->items[k]);

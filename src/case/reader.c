@@ -162,6 +162,27 @@ void as_pair(Reader *reader, const Setting *setting, double pair[2]) {
   }
 }
 
+void read_point(Reader *reader, const Setting *setting, double point[2]) {
+  as_pair(reader, setting, point);
+  for (int d = 0; d < 2; d++) {
+    const GridAxis *axis = &reader->spec->grid[d];
+    const double low = axis->faces[0], high = axis->faces[axis->cells];
+    const double inside = qs_min(qs_max(point[d], low), high);
+    if (fabs(point[d] - inside) > 1e-9 * (high - low)) {
+      refuse(reader, setting, "(%g, %g) is outside the domain, where %c runs from %g to %g",
+             point[0], point[1], "xy"[d], low, high);
+    }
+    point[d] = inside;
+  }
+}
+
+void read_rising_pair(Reader *reader, const Setting *setting, double pair[2]) {
+  as_pair(reader, setting, pair);
+  if (setting && !(pair[0] < pair[1] && isfinite(pair[1] - pair[0]))) {
+    refuse(reader, setting, "must rise, but goes from %g to %g", pair[0], pair[1]);
+  }
+}
+
 const char *as_text(Reader *reader, const Setting *setting) {
   return is_kind(reader, setting, TEXT) ? setting->text : "";
 }

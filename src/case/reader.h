@@ -34,6 +34,8 @@ double as_at_least(Reader *reader, const Setting *setting, double minimum, doubl
 int64_t as_count(Reader *reader, const Setting *setting, int64_t minimum, int64_t maximum,
                  int64_t fallback);
 void as_pair(Reader *reader, const Setting *setting, double pair[2]);
+void read_point(Reader *reader, const Setting *setting, double point[2]); /* within the domain */
+void read_rising_pair(Reader *reader, const Setting *setting, double pair[2]);
 const char *as_text(Reader *reader, const Setting *setting);
 bool as_boolean(Reader *reader, const Setting *setting);
 
@@ -50,10 +52,13 @@ int as_choice(Reader *reader, const Setting *setting, const char *const *choices
 const char *entry_name(Reader *reader, const Setting *entry);
 
 /* The sections that have a file of their own. */
+void read_scope(Reader *reader, const Setting *root);
 void read_grid(Reader *reader, const Setting *setting);
 void read_boundary(Reader *reader, const Setting *setting);
 void read_bodies(Reader *reader, const Setting *list);
 void read_scalars(Reader *reader, const Setting *list); /* also names the fields */
 void read_zones(Reader *reader, const Setting *list);
+void read_reservoir(Reader *reader, const Setting *root); /* with its wells */
+void read_match(Reader *reader, const Setting *setting);
 void read_pictures(Reader *reader, const Setting *list);
 void read_outputs(Reader *reader, const Setting *root);

@@ -139,7 +139,7 @@ static void read_scalar(Reader *reader, const Setting *setting, Scalar *scalar) 
 void read_scalars(Reader *reader, const Setting *list) {
   Case *spec = reader->spec;
   spec->field_names = arena_array(reader->arena, MAX_FIELDS * STATISTICS + 1, sizeof(char *));
-  for (int field = 0; field < FIELD_COUNT; field++) {
+  for (int field = 0; field < (spec->reservoir ? RESERVOIR_FIELDS : FIELD_COUNT); field++) {
     add_field(reader, spec->scope.fields[field]);
   }
   spec->scalar_count = as_list(reader, list, MAX_SCALARS);

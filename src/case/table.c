@@ -160,7 +160,7 @@ static bool read_row(const Sheet *sheet, const Layout *layout, const SheetRow *r
 }
 
 /* The scope's rows have room up to the next power of two. */
-static TableRow *room_for(Arena *arena, const Scope *scope, int more) {
+TableRow *room_for(Arena *arena, const Scope *scope, int more) {
   size_t room = 1;
   while (room < (size_t)scope->row_count + (size_t)more) {
     room *= 2;

@@ -9,6 +9,9 @@ typedef struct {
   int number;
 } ColumnChoice;
 
+/* The scope's rows, with room for more. */
+TableRow *room_for(Arena *arena, const Scope *scope, int more);
+
 /* Appends a control, for which there must be room, and its rows. The tables come before. */
 void add_control(Arena *arena, Scope *scope, Parameter control);
 

@@ -19,10 +19,14 @@ static void read_zone(Reader *reader, const Setting *setting, Zone *zone) {
     as_positive(reader, permeability, 1);
   }
   zone->forchheimer = as_at_least(reader, member(group, "forchheimer"), 0, 0);
-  zone->porosity = as_at_least(reader, member(group, "porosity"), 1e-4, 1);
-  if (zone->porosity > 1) {
-    refuse(reader, member(group, "porosity"), "is a share of the volume: at most 1, not %g",
-           zone->porosity);
+  const Setting *porosity = member(group, "porosity");
+  zone->porosity = as_formula(reader, porosity, USES_SPACE);
+  if (!zone->porosity.uses) {
+    const double share = as_at_least(reader, porosity, LEAST_POROSITY, 1);
+    zone->porosity.program.constant = share;
+    if (share > 1) {
+      refuse(reader, porosity, "is a share of the volume: at most 1, not %g", share);
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include "flow/flow.h"
 #include "io/hdf5/start_file.h"
 #include "io/render/film.h"
+#include "reservoir/reservoir.h"
 
 static void print_grid(const Case *spec) {
   printf("grid        %d x %d = %lld cells\n", spec->grid[0].cells, spec->grid[1].cells,
@@ -56,30 +57,60 @@ static void print_resolution(const Flow *flow) {
   }
 }
 
+static void print_domain(const Domain *domain) {
+  const Case *spec = domain->spec;
+  for (int k = 0; k < domain->warnings.count; k++) {
+    fprintf(stderr, "warning: %s\n", domain->warnings.text[k]);
+  }
+  if (film_warning(spec)) {
+    fprintf(stderr, "warning: %s\n", film_warning(spec));
+  }
+  printf("%s is a valid case\n", spec->path);
+  print_grid(spec);
+  printf("memory      about %.4g MB (%.0f bytes a cell), and %.4g MB on the host for output\n",
+         domain->backend_bytes / 1e6, domain->backend_bytes / (double)cell_count(spec),
+         domain->host_bytes / 1e6);
+}
+
+/* Only the grid itself can tell how it sees the bodies. */
+static void check_flow(const Case *spec, QsBackend *backend, Error *error) {
+  Flow flow = {0};
+  if (flow_analyse(&flow, spec, backend, error) &&
+      (spec->body_count == 0 || flow_create(&flow, error))) {
+    warn_of_given_layers(&flow.domain);
+    print_domain(&flow.domain);
+    print_resolution(&flow);
+  }
+  flow_free(&flow);
+}
+
+static void check_reservoir(const Case *spec, QsBackend *backend, Error *error) {
+  const ReservoirCase *own = spec->reservoir;
+  Reservoir reservoir = {0};
+  if (reservoir_create(&reservoir, spec, backend, error)) {
+    print_domain(&reservoir.domain);
+    printf("pores       %.6g, of which oil fills %.6g\n",
+           reservoir.mobile_volume / reservoir.scales.range, oil_in_place(&reservoir));
+    for (int w = 0; w < own->well_count; w++) {
+      printf("well        %s is in cell (%d, %d), and starts at a rate of %.4g and a pressure of "
+             "%.6g\n",
+             own->wells[w].name, own->wells[w].cell[0], own->wells[w].cell[1],
+             reservoir.readings[w].rate, reservoir.readings[w].pressure);
+    }
+    if (own->match.path) {
+      printf("data        %d measurements to match, and %d later ones\n", own->match.fitted,
+             own->match.count - own->match.fitted);
+    }
+  }
+  reservoir_free(&reservoir);
+}
+
 int check_command(const Options *options, Error *error) {
   Case spec;
   QsBackend backend;
   if (case_read(&spec, &(CaseSource){options->operands[0], NULL, options->overrides}, error) &&
       read_start_file(&spec, error) && open_backend(&backend, options, error)) {
-    Flow flow = {0};
-    /* Only the grid itself can tell how it sees the bodies. */
-    if (flow_analyse(&flow, &spec, &backend, error) &&
-        (spec.body_count == 0 || flow_create(&flow, error))) {
-      warn_of_given_layers(&flow.domain);
-      for (int k = 0; k < flow.domain.warnings.count; k++) {
-        fprintf(stderr, "warning: %s\n", flow.domain.warnings.text[k]);
-      }
-      if (film_warning(&spec)) {
-        fprintf(stderr, "warning: %s\n", film_warning(&spec));
-      }
-      printf("%s is a valid case\n", spec.path);
-      print_grid(&spec);
-      printf("memory      about %.4g MB (%.0f bytes a cell), and %.4g MB on the host for output\n",
-             flow.backend_bytes / 1e6, flow.backend_bytes / (double)cell_count(&spec),
-             flow.host_bytes / 1e6);
-      print_resolution(&flow);
-    }
-    flow_free(&flow);
+    (spec.reservoir ? check_reservoir : check_flow)(&spec, &backend, error);
     qs_backend_close(&backend);
   }
   case_free(&spec);

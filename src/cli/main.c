@@ -16,6 +16,7 @@ static const char help[] =
     "usage: rsbflow [run] CASE.cfg [OPTION]...   run a case\n"
     "       rsbflow sweep CASE.cfg --over KEY=A,B,C | --over KEY=FIRST:LAST:STEP ...\n"
     "                                            run every combination, side by side\n"
+    "       rsbflow match CASE.cfg [OPTION]...   fit a reservoir to its wells' measurements\n"
     "       rsbflow check CASE.cfg [--set ...]   check it; print grid, memory and resolution\n"
     "       rsbflow validate [NAME]...           compare with published results; --list\n"
     "                                            gives the names, and \"all\" runs them all\n"
@@ -51,11 +52,14 @@ typedef struct {
   const char *options; /* their letters in `long_options` */
 } Command;
 
-static const Command commands[] = {
-    {"run", run_command, true, "bostqr"},          {"sweep", sweep_command, true, "bostqrO"},
-    {"check", check_command, true, "bstq"},        {"validate", validate_command, false, "bostql"},
-    {"bench", bench_command, false, "btqj"},       {"tune", tune_command, false, "q"},
-    {"sparse", sparse_command, false, "btqPRSTML"}};
+static const Command commands[] = {{"run", run_command, true, "bostqr"},
+                                   {"sweep", sweep_command, true, "bostqrO"},
+                                   {"match", match_command, true, "bostqr"},
+                                   {"check", check_command, true, "bstq"},
+                                   {"validate", validate_command, false, "bostql"},
+                                   {"bench", bench_command, false, "btqj"},
+                                   {"tune", tune_command, false, "q"},
+                                   {"sparse", sparse_command, false, "btqPRSTML"}};
 
 static const struct option long_options[] = {{"backend", required_argument, NULL, 'b'},
                                              {"output", required_argument, NULL, 'o'},

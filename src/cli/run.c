@@ -40,8 +40,8 @@ int run_command(const Options *options, Error *error) {
                                  .backend = options->backend,
                                  .output = output_folder(&arena, options),
                                  .resume = options->resume};
-  const Outcome outcome =
-      run_case(setup, (Verbosity){!options->quiet, !options->quiet}, &arena, error);
+  const Outcome outcome = run_case(setup, (Verbosity){!options->quiet, !options->quiet},
+                                   (Preparation){0}, &arena, error);
   if (no_error(error)) {
     print_results(&outcome, setup.output);
   }

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LONGEST_EXPRESSION = 10000, DEEPEST_NESTING = 200 };
+enum { LONGEST_EXPRESSION = 10000, LONGEST_PROGRAM = 100000, DEEPEST_NESTING = 200 };
 
 typedef struct {
   const char *name;
@@ -50,6 +50,7 @@ typedef struct {
   const char *at, *error;
   unsigned allowed, uses;
   Instruction *code;
+  size_t capacity;
   int length, stack, nesting;
 } Compiler;
 
@@ -88,14 +89,18 @@ static void emit(Compiler *c, Instruction instruction) {
   if (c->stack > PROGRAM_STACK) {
     complain(c, "it is nested too deeply");
   }
+  if (c->length == LONGEST_PROGRAM) {
+    complain(c, "its maps are nested too deeply");
+  }
   if (c->error) {
     return;
   }
+  c->code = arena_grow(c->arena, c->code, (size_t)c->length, &c->capacity, sizeof instruction);
   Instruction *first = &c->code[c->length - operands];
   c->code[c->length++] = instruction;
   bool constant = operands > 0;
   for (int k = 0; k < operands; k++) {
-    constant = constant && first[k].operation == OP_NUMBER;
+    constant = constant && first[k].operation == OP_NUMBER && first[k].rows == 0;
   }
   if (constant) {
     const Program part = {operands + 1, 0, first, c->scope->rows};
@@ -162,7 +167,8 @@ static void complain_unknown(Compiler *c, const char *name, bool called) {
     complain_of_field(c, name);
     return;
   }
-  const int own = scope->table_count + scope->parameter_count + scope->control_count;
+  const int own =
+      scope->table_count + scope->map_count + scope->parameter_count + scope->control_count;
   const char **names =
       arena_array(c->arena, (size_t)(COUNT_OF(functions) + own) + 5, sizeof *names);
   int count = 0;
@@ -171,6 +177,9 @@ static void complain_unknown(Compiler *c, const char *name, bool called) {
   }
   for (int k = 0; k < (called ? scope->table_count : scope->parameter_count); k++) {
     names[count++] = called ? scope->tables[k].name : scope->parameters[k].name;
+  }
+  for (int k = 0; called && k < scope->map_count; k++) {
+    names[count++] = scope->maps[k].table.name;
   }
   for (int k = 0; k < (called ? COUNT_OF(functions) : COUNT_OF(variables)); k++) {
     if (called || c->allowed & (1U << k)) {
@@ -184,7 +193,65 @@ static void complain_unknown(Compiler *c, const char *name, bool called) {
 
 static void parse_conditional(Compiler *c);
 
+static void apply(Compiler *c, Operation operation, double number) {
+  emit(c, (Instruction){OP_NUMBER, .number = number});
+  emit(c, (Instruction){.operation = operation});
+}
+
+/* The argument that starts at `text`, as a map's cell on an axis: a whole number, or between the
+ * centres a fraction. A point on a face belongs to the cell beyond it, even after rounding. */
+static const char *emit_cell(Compiler *c, const Map *map, int axis, const char *text) {
+  c->at = c->error ? "" : text;
+  parse_conditional(c);
+  apply(c, OP_SUBTRACT, map->low[axis]);
+  apply(c, OP_MULTIPLY, map->cells[axis] / (map->high[axis] - map->low[axis]));
+  apply(c, OP_ADD, map->bilinear ? -0.5 : 1e-9);
+  if (!map->bilinear) {
+    emit(c, (Instruction){.operation = OP_FLOOR});
+  }
+  apply(c, OP_MAX, 0);
+  apply(c, OP_MIN, map->cells[axis] - 1);
+  return c->at;
+}
+
+/* The table interpolates along x by itself. Between two of the map's rows, each is looked up and
+ * weighted. Programs have no variables, so the arguments are compiled for each use. */
+static void parse_map(Compiler *c, const Map *map) {
+  const char *x = c->at, *y = NULL, *end = NULL;
+  for (int upper = 0; upper <= map->bilinear; upper++) {
+    emit_cell(c, map, 0, x);
+    if (!accept(c, ',')) {
+      complain(c, arena_printf(c->arena, "the map %s takes two arguments", map->table.name));
+    }
+    y = c->at;
+    end = emit_cell(c, map, 1, y);
+    if (map->bilinear) {
+      emit(c, (Instruction){.operation = upper ? OP_CEIL : OP_FLOOR});
+    }
+    apply(c, OP_MULTIPLY, map->cells[0]);
+    emit(c, (Instruction){.operation = OP_ADD});
+    emit(c, (Instruction){OP_TABLE, map->table.first_row, map->table.rows, 0});
+    if (map->bilinear) {
+      emit_cell(c, map, 1, y);
+      apply(c, OP_MOD, 1);
+      apply(c, OP_SUBTRACT, !upper);
+      emit(c, (Instruction){.operation = OP_MULTIPLY});
+      emit(c, (Instruction){.operation = upper ? OP_ADD : OP_NEGATE});
+    }
+  }
+  c->at = c->error ? "" : end;
+  if (!accept(c, ')')) {
+    complain_expected(c, "')'");
+  }
+}
+
 static void parse_call(Compiler *c, const char *name) {
+  for (const Map *map = c->scope->maps; map < c->scope->maps + c->scope->map_count; map++) {
+    if (strcmp(map->table.name, name) == 0) {
+      parse_map(c, map);
+      return;
+    }
+  }
   const Symbol *function = find_symbol(functions, COUNT_OF(functions), name);
   Instruction call = {.operation = function ? function->operation : OP_NUMBER};
   for (int k = 0; k < c->scope->table_count; k++) {
@@ -252,10 +319,15 @@ static void parse_name(Compiler *c) {
     return;
   }
   const int parameter = find_parameter(scope->parameters, scope->parameter_count, name);
+  for (int k = 0; parameter < 0 && k < scope->map_count; k++) {
+    if (strcmp(scope->maps[k].table.name, name) == 0) {
+      complain(c, arena_printf(c->arena, "%s is a map; write %s(x, y)", name, name));
+    }
+  }
   if (parameter < 0 && strcmp(name, "pi") != 0) {
     complain_unknown(c, name, false);
   }
-  emit(c, (Instruction){OP_NUMBER,
+  emit(c, (Instruction){OP_NUMBER, .rows = scope->marks_parameters ? 1 + parameter : 0,
                         .number = parameter < 0 ? M_PI : scope->parameters[parameter].value});
 }
 
@@ -332,15 +404,16 @@ const char *compile_expression(Arena *arena, const Scope *scope, const char *tex
     return arena_printf(arena, "it is longer than the limit of %d characters", LONGEST_EXPRESSION);
   }
   Compiler c = {.arena = arena, .scope = scope, .at = text, .allowed = allowed};
-  c.code = arena_array(arena, 2 * strlen(text) + 1, sizeof *c.code);
   parse_conditional(&c);
   if (peek(&c)) {
     complain_expected(&c, "an operator");
   }
   if (!c.error) {
     formula->uses = c.uses;
-    formula->program = c.uses ? (Program){c.length, 0, c.code, scope->rows}
-                              : (Program){.constant = c.code[0].number};
+    formula->text = text;
+    formula->program = c.uses || scope->marks_parameters
+                           ? (Program){c.length, 0, c.code, scope->rows}
+                           : (Program){.constant = c.code[0].number};
   }
   return c.error;
 }

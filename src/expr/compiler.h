@@ -16,15 +16,26 @@ typedef struct {
   int first_row, rows;
 } Table;
 
+/* A function of x and y with a value for each cell of a uniform lattice. It is a table of the
+ * cells' numbers, which count by rows from the bottom. */
+typedef struct {
+  Table table;
+  int cells[2];
+  double low[2], high[2];
+  bool bilinear;
+} Map;
+
 /* A control is a table in time, whose rows the flow rewrites between steps. */
 enum { CONTROL_ROWS = 3 };
 
 /* The names that a case adds to the built-in ones. */
 typedef struct {
-  int parameter_count, control_count, table_count, row_count;
+  int parameter_count, control_count, table_count, map_count, row_count;
   Parameter *parameters, *controls; /* the latter with their first values */
   Table *tables;
-  TableRow *rows;            /* of all tables, and then of the controls */
+  Map *maps;
+  TableRow *rows;            /* of all tables and maps, and then of the controls */
+  bool marks_parameters;     /* for derivatives: each is a number whose `rows` is 1 + its place */
   const char *const *fields; /* known only for a clear refusal; ending with NULL, or NULL */
 } Scope;
 
@@ -42,6 +53,7 @@ typedef struct {
   Program program;
   unsigned uses;
   const char *origin; /* the file, line and setting, for messages */
+  const char *text;   /* or NULL for a plain number */
 } Formula;
 
 /* Returns NULL, or what is wrong with the text. `allowed` says which of x, y and t it may use. */

@@ -1,12 +1,9 @@
 #include "flow/analysis.h"
 
 #include "flow/bodies/setup.h"
-#include "flow/controls.h"
 #include "flow/diagnostics/part_extents.h"
 #include "flow/momentum/initial.h"
 #include "flow/time/setup.h"
-
-enum { MAX_CELLS = 500000000 };
 
 static void declare_state(Flow *flow) {
   declare_domain(&flow->domain);
@@ -21,47 +18,11 @@ static void declare_state(Flow *flow) {
   declare_diagnostics(&flow->diagnostics);
 }
 
-/* Work space for the set-up, and a snapshot that waits to be written. */
-static double host_bytes(const Case *spec) {
-  const double set_up = spec->body_count > 0 ? 60 : spec->solver.cusparse ? 44 : 32;
-  double bytes = set_up + (spec->zone_count > 0 ? 40 : 0);
-  for (int field = 0; field < spec->field_count; field++) {
-    const bool *wanted = spec->output.fields[field];
-    bytes += 8 * field_components(field) * (wanted[PRESENT] + wanted[MEAN] + wanted[RMS]);
-  }
-  return bytes * (spec->grid[0].cells + 3.0) * (spec->grid[1].cells + 3.0);
-}
-
-static bool check_room(const Case *spec, double need, double room, const char *where,
-                       Error *error) {
-  const GridAxis *grid = spec->grid;
-  return need <= room ||
-         set_error(error, EXIT_BAD_INPUT,
-                   "%s: grid: %d x %d cells need %.4g GB of %s memory, but %.4g GB "
-                   "is available",
-                   spec->path, grid[0].cells, grid[1].cells, need / 1e9, where, room / 1e9);
-}
-
 static bool check_memory(Flow *flow, Error *error) {
   const Case *spec = flow->spec;
-  QsBackend *backend = flow->backend;
-  const bool gpu = backend->kind == QS_CUDA;
+  const double set_up = spec->body_count > 0 ? 60 : spec->solver.cusparse ? 44 : 32;
   declare_state(flow);
-  flow->backend_bytes = declared_bytes(&flow->domain.registry);
-  flow->host_bytes = host_bytes(spec);
-  if (gpu) {
-    check_room(spec, flow->backend_bytes, (double)backend->ops->free_memory(backend), "GPU", error);
-  }
-  check_room(spec, flow->host_bytes + (gpu ? 0 : flow->backend_bytes),
-             (double)qs_host_free_memory(), "host", error);
-  const GridAxis *grid = spec->grid;
-  if ((grid[0].cells + 34.0) * (grid[1].cells + 4.0) > MAX_CELLS) {
-    set_error(error, EXIT_BAD_INPUT,
-              "%s: grid: %d x %d cells need %.4g GB, and are past the limit of %d million cells",
-              spec->path, grid[0].cells, grid[1].cells, flow->backend_bytes / 1e9,
-              MAX_CELLS / 1000000);
-  }
-  return no_error(error);
+  return check_room(&flow->domain, set_up + (spec->zone_count > 0 ? 40 : 0), error);
 }
 
 void check_drivers(const Flow *flow, const Inspection *how) {
@@ -143,10 +104,6 @@ bool flow_analyse(Flow *flow, const Case *spec, QsBackend *backend, Error *error
                  .drivers = {.domain = domain},
                  .diagnostics = {.domain = domain, &flow->pressure, &flow->bodies, &flow->scalars}};
   open_domain(domain, spec, backend);
-  for (int k = 0; k < spec->scope.control_count; k++) { /* an earlier flow may have moved them */
-    hold_control(domain, k, spec->scope.controls[k].value);
-  }
-  upload_controls(domain);
   if (!check_memory(flow, error)) {
     return false;
   }

@@ -42,6 +42,14 @@ void hold_control(Domain *domain, int k, double value) {
   ramp_control(domain, k, value, value, domain->now.time);
 }
 
+void reset_controls(const Case *spec) {
+  const Scope *scope = &spec->scope;
+  for (int k = 0; k < scope->control_count * CONTROL_ROWS; k++) {
+    scope->rows[first_row_of_control(scope, 0) + k] =
+        (TableRow){0, scope->controls[k / CONTROL_ROWS].value};
+  }
+}
+
 void upload_controls(Domain *domain) {
   const Scope *scope = &domain->spec->scope;
   if (scope->control_count > 0) {
@@ -55,7 +63,7 @@ void add_control_columns(Domain *domain) {
   for (int k = 0; k < scope->control_count; k++) {
     const char *name = scope->controls[k].name;
     bool taken = false;
-    for (int column = 0; column < FIXED_COLUMNS; column++) {
+    for (int column = 0; column < domain->history.columns; column++) {
       taken = taken || strcmp(domain->column_names[column], name) == 0;
     }
     if (taken) {

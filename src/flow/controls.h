@@ -14,6 +14,9 @@ bool moves_a_body(const Case *spec, int k);
 void ramp_control(Domain *domain, int k, double from, double to, double until);
 void hold_control(Domain *domain, int k, double value);
 
+/* To their first values, before a domain is opened. An earlier one may have moved them. */
+void reset_controls(const Case *spec);
+
 void upload_controls(Domain *domain);
 
 /* They are the history's last columns, and the host fills them in. */

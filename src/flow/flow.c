@@ -74,13 +74,13 @@ static bool explain_failure(Flow *flow, Error *error) {
 static bool collect(Flow *flow, Error *error) {
   Domain *domain = &flow->domain;
   download_integrator(domain);
-  download(domain, flow->rows, domain->history.values,
+  download(domain, domain->rows, domain->history.values,
            (size_t)domain->now.batch.rows * (size_t)domain->history.columns * sizeof(double));
-  if (!backend_is_well(flow, error)) {
+  if (!backend_is_well(&flow->domain, error)) {
     domain->now.batch.rows = 0;
     return false;
   }
-  record_controls(domain, flow->rows, domain->now.batch.rows);
+  record_controls(domain, domain->rows, domain->now.batch.rows);
   return domain->now.failure == NO_FAILURE || explain_failure(flow, error);
 }
 
@@ -106,7 +106,7 @@ static void create_subjects(Flow *flow) {
   const size_t columns = (size_t)domain->history.columns;
   DECLARE(domain, domain->history.values, .rows = MAX_BATCH_STEPS, .columns = columns);
   allocate_arrays(&domain->registry);
-  flow->rows = arena_array(&domain->arena, MAX_BATCH_STEPS * columns, sizeof(double));
+  domain->rows = arena_array(&domain->arena, MAX_BATCH_STEPS * columns, sizeof(double));
 }
 
 bool flow_create(Flow *flow, Error *error) {
@@ -226,7 +226,7 @@ bool flow_add_forcing(Flow *flow, int c, const Strided *source, Error *error) {
   add_forcing(&flow->momentum, c, source);
   find_drive(&flow->drivers);
   download_integrator(&flow->domain);
-  return backend_is_well(flow, error);
+  return backend_is_well(&flow->domain, error);
 }
 
 void save_state(Archive *archive, Flow *flow) {

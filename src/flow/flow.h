@@ -30,8 +30,3 @@ bool flow_add_forcing(Flow *flow, int c, const Strided *source, Error *error);
  * not failed. */
 void save_state(Archive *archive, Flow *flow);
 void load_state(Archive *archive, Flow *flow, bool averages, bool steady_test);
-
-static inline bool backend_is_well(const Flow *flow, Error *error) {
-  return flow->backend->status == QS_OK ||
-         set_error(error, EXIT_RUN_FAILED, "%s", flow->backend->message);
-}

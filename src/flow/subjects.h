@@ -22,7 +22,5 @@ typedef struct {
   DriverWatch drivers;
   Diagnostics diagnostics;
 
-  double backend_bytes, host_bytes; /* estimates */
   QsGraph *step_loop;
-  double *rows; /* of the last batch's history, on the host */
 } Flow;

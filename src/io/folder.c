@@ -51,7 +51,9 @@ bool folder_holds(const Folder *folder, const char *name) {
   return found;
 }
 
-static bool will_write(const Case *spec, const char *name) {
+static bool will_write(const Case *spec, bool matching, const char *name) {
+  static const char *const of_matches[] = {MATCH_LOG_NAME, "match.csv", "permeability.csv",
+                                           "permeability_first.png", "permeability_matched.png"};
   static const char snapshots[] = "snapshot" NUMBERED ".h5";
   static const char *const patterns[] = {"history.csv", "history.svg",   "summary.json", "case.cfg",
                                          "report.html", CHECKPOINT_NAME, snapshots};
@@ -62,6 +64,9 @@ static bool will_write(const Case *spec, const char *name) {
   bool found = strcmp(name, arena_printf(&scratch, "%s.xdmf", spec->name)) == 0;
   for (int k = 0; k < COUNT_OF(patterns); k++) {
     found = found || fnmatch(patterns[k], name, 0) == 0;
+  }
+  for (int k = 0; matching && k < COUNT_OF(of_matches); k++) {
+    found = found || fnmatch(of_matches[k], name, 0) == 0;
   }
   for (int k = 0; k < spec->output.picture_count; k++) {
     const char *frames =
@@ -78,7 +83,7 @@ static bool will_write(const Case *spec, const char *name) {
   }
   for (const Part *part = spec->parts; part < spec->parts + spec->part_count; part++) {
     const char *owners[] = {side_names[part->side], part->name};
-    for (int k = 0; k < 2 && owners[k] && part->type == WALL; k++) {
+    for (int k = 0; k < 2 && owners[k] && part->type == WALL && !spec->reservoir; k++) {
       found = found || strcmp(name, arena_printf(&scratch, "surface_%s.csv", owners[k])) == 0;
     }
   }
@@ -91,7 +96,7 @@ static Names names_in_the_way(Folder *folder, const Case *spec) {
   Names found = {0};
   DIR *entries = opendir(folder->path);
   for (struct dirent *entry = entries ? readdir(entries) : NULL; entry; entry = readdir(entries)) {
-    if (will_write(spec, entry->d_name)) {
+    if (will_write(spec, folder->matching, entry->d_name)) {
       add_name(&folder->arena, &found, arena_printf(&folder->arena, "%s", entry->d_name));
     }
   }
@@ -190,7 +195,8 @@ static bool lock_folder(Folder *folder, Error *error) {
 
 bool folder_find_checkpoint(Folder *folder, Error *error) {
   return exists(folder->path) && lock_folder(folder, error) &&
-         folder_holds(folder, CHECKPOINT_NAME) && !folder_holds(folder, moving_name);
+         folder_holds(folder, folder->matching ? MATCH_LOG_NAME : CHECKPOINT_NAME) &&
+         !folder_holds(folder, moving_name);
 }
 
 static bool add_to_list(Folder *folder, const char *name, Error *error) {

@@ -6,6 +6,7 @@
 #include "io/workers.h"
 
 #define CHECKPOINT_NAME "checkpoint.h5"
+#define MATCH_LOG_NAME "match.h5"
 #define SWEEP_TABLE_NAME "sweep.csv"
 #define CASE_COPY_HEADER "# The case as it ran, overrides included.\n"
 
@@ -18,6 +19,7 @@ typedef struct {
   Arena arena;
   const char *path, *draft;
   const char *moved_to; /* where an earlier run went, or NULL */
+  bool matching;        /* it is for a match, whose log serves as its checkpoint */
   int lock;             /* or zero */
   FILE *list;
   Names unsynced;   /* the paths of the new files that may not be on the disk yet */

@@ -37,17 +37,17 @@ bool write_checkpoint(RunState *run, Output *output, Error *error) {
   if (!flush_output(output, error)) {
     return false;
   }
-  Flow *flow = &run->flow;
+  const Domain *domain = run->model.domain;
   Folder *folder = &output->folder;
   ArchiveFile file = archive_file_create(folder);
   hdf5_put_integer(&file.hdf5, "format_version", CHECKPOINT_VERSION);
-  hdf5_put_double(&file.hdf5, "time", flow->domain.now.time);
-  hdf5_put_integer(&file.hdf5, "step", flow->domain.now.step);
+  hdf5_put_double(&file.hdf5, "time", domain->now.time);
+  hdf5_put_integer(&file.hdf5, "step", domain->now.step);
   save_run(&file.archive, run);
-  archive_scalar_spans(&file.archive, &folder->arena, flow->spec);
+  archive_scalar_spans(&file.archive, &folder->arena, domain->spec);
   archive_output(&file.archive, output);
-  return hdf5_finish(&file.hdf5, folder, CHECKPOINT_NAME, error) && backend_is_well(flow, error) &&
-         sync_history_file(&output->history_file, error) &&
+  return hdf5_finish(&file.hdf5, folder, CHECKPOINT_NAME, error) &&
+         backend_is_well(domain, error) && sync_history_file(&output->history_file, error) &&
          folder_commit(folder, CHECKPOINT_NAME, error);
 }
 
@@ -122,6 +122,6 @@ void close_checkpoint(Checkpoint *checkpoint) {
 bool load_checkpoint(Checkpoint *checkpoint, RunState *run, Output *output, Error *error) {
   load_run(&checkpoint->file.archive, &checkpoint->saved, run);
   archive_output(&checkpoint->file.archive, output);
-  return is_undamaged(checkpoint, error) && backend_is_well(&run->flow, error) &&
+  return is_undamaged(checkpoint, error) && backend_is_well(run->model.domain, error) &&
          check_history_file(&output->history_file, error);
 }

@@ -14,7 +14,9 @@ typedef struct {
 
 static bool resolve(const Case *spec, const char *name, Named *named, Error *error) {
   const int axis = find_word(name, (const char *const[]){"x", "y", NULL});
-  const int c = find_word(name, spec->field_names) < 0 ? find_word(name, added_forcing_names) : -1;
+  const int c = find_word(name, spec->field_names) < 0 && !spec->reservoir
+                    ? find_word(name, added_forcing_names)
+                    : -1;
   const int choice = axis < 0 && c < 0 ? find_kept_field(spec, name, error) : 0;
   *named = axis >= 0 ? (Named){GRID_FACES, .axis = axis}
            : c >= 0  ? (Named){ADDED_FORCING, FIELD_U_FACE + c, .axis = c}
@@ -33,42 +35,43 @@ static rsbflow_array layout_of(const Case *spec, Named named) {
                                            : (rsbflow_array){NULL, ny * nx, 2, {ny, nx}};
 }
 
-static void fill_in_backend(Flow *flow, Named named, double *values, size_t count) {
-  QsBackend *backend = flow->backend;
+static void fill_in_backend(const Model *model, Named named, double *values, size_t count) {
+  QsBackend *backend = model->domain->backend;
   const size_t bytes = count * sizeof *values;
-  const double *added = flow->momentum.given_forcing[named.axis].added;
+  const double *added =
+      named.kind == ADDED_FORCING ? model->flow->momentum.given_forcing[named.axis].added : NULL;
   const int components = named.kind == SNAPSHOT_FIELD ? field_components(named.field) : 0;
   backend->ops->zero(backend, values, bytes);
   if (named.kind == GRID_FACES) {
-    upload(&flow->domain, values, flow->spec->grid[named.axis].faces, bytes);
-  } else if (named.kind == ADDED_FORCING && added) {
+    upload(model->domain, values, model->spec->grid[named.axis].faces, bytes);
+  } else if (added) {
     backend->ops->copy(backend, values, added, bytes);
   }
   for (int c = 0; c < components; c++) {
-    copy_field(&flow->diagnostics, (Field)named.field, named.statistic, c, values + c,
-               components > 1 ? 3 : 1);
+    copy_model_field(model, named.field, named.statistic, c, values + c, components > 1 ? 3 : 1);
   }
   qs_backend_wait(backend);
 }
 
 /* Room on the GPU for an array of the host's: the staging, if that will do. Without any, the call
  * is refused and the flow goes on. */
-static double *borrow_room(Flow *flow, QsPool *pool, size_t bytes, Error *error) {
-  const QsGrid staged = cells_and(&flow->domain, 1, 1);
-  if (!backend_is_well(flow, error) ||
+static double *borrow_room(const Model *model, QsPool *pool, size_t bytes, Error *error) {
+  const QsGrid staged = cells_and(model->domain, 1, 1);
+  if (!backend_is_well(model->domain, error) ||
       bytes <= (size_t)staged.nx * (size_t)staged.ny * sizeof(double)) {
-    return no_error(error) ? flow->diagnostics.staging : NULL;
+    return no_error(error) ? staging_of(model) : NULL;
   }
   double *room = qs_pool_device(pool, bytes, 1);
   if (!room) {
-    set_error(error, EXIT_BAD_INPUT, "%s; u_face and v_face need no more", flow->backend->message);
-    qs_backend_recover(flow->backend);
+    set_error(error, EXIT_BAD_INPUT, "%s; u_face and v_face need no more",
+              model->domain->backend->message);
+    qs_backend_recover(model->domain->backend);
   }
   return room;
 }
 
 bool get_field_into(Simulation *sim, const char *name, rsbflow_array *array, Error *error) {
-  Flow *flow = &sim->run.flow;
+  const Model *model = &sim->run.model;
   Named named;
   if (!resolve(&sim->spec, name, &named, error)) {
     return false;
@@ -81,17 +84,17 @@ bool get_field_into(Simulation *sim, const char *name, rsbflow_array *array, Err
   }
   *array = layout;
   if (values && sim->backend.ops->reaches(&sim->backend, values)) {
-    fill_in_backend(flow, named, values, layout.count);
+    fill_in_backend(model, named, values, layout.count);
   } else if (values) {
     QsPool pool = {.backend = &sim->backend};
-    double *room = borrow_room(flow, &pool, layout.count * sizeof *values, error);
+    double *room = borrow_room(model, &pool, layout.count * sizeof *values, error);
     if (room) {
-      fill_in_backend(flow, named, room, layout.count);
-      download(&flow->domain, values, room, layout.count * sizeof *values);
+      fill_in_backend(model, named, room, layout.count);
+      download(model->domain, values, room, layout.count * sizeof *values);
     }
     qs_pool_free(&pool);
   }
-  return backend_is_well(flow, error) && no_error(error);
+  return backend_is_well(model->domain, error) && no_error(error);
 }
 
 bool get_field(Simulation *sim, const char *name, rsbflow_array *array, Error *error) {
@@ -101,6 +104,14 @@ bool get_field(Simulation *sim, const char *name, rsbflow_array *array, Error *e
 
 static bool resolve_settable(const Case *spec, const char *name, Named *named, Error *error) {
   const int choice = find_word(name, spec->field_names), field = choice / STATISTICS;
+  if (spec->reservoir) {
+    return choice == FIELD_SATURATION * STATISTICS || choice == FIELD_PERMEABILITY * STATISTICS
+               ? resolve(spec, name, named, error)
+               : set_error(
+                     error, EXIT_BAD_INPUT,
+                     "'%.200s' cannot be set; in a reservoir, saturation and permeability can",
+                     name);
+  }
   const bool is_state = field == FIELD_VELOCITY || !is_at_cells(field) || field >= FIELD_COUNT;
   if ((choice >= 0 && (choice % STATISTICS != PRESENT || !is_state)) ||
       (resolve(spec, name, named, error) && named->kind == GRID_FACES)) {
@@ -152,9 +163,9 @@ static bool check_shape(const Case *spec, const char *name, Named named, const r
 }
 
 /* Where the back end finds the view's first value. NULL on failure. */
-static const char *bring_within_reach(Flow *flow, QsPool *pool, const rsbflow_view *view,
+static const char *bring_within_reach(const Model *model, QsPool *pool, const rsbflow_view *view,
                                       ptrdiff_t size, Error *error) {
-  if (flow->backend->ops->reaches(flow->backend, view->values)) {
+  if (model->domain->backend->ops->reaches(model->domain->backend, view->values)) {
     return view->values;
   }
   ptrdiff_t before = 0, bytes = size;
@@ -163,9 +174,9 @@ static const char *bring_within_reach(Flow *flow, QsPool *pool, const rsbflow_vi
     before += reach < 0 ? -reach : 0;
     bytes += reach < 0 ? -reach : reach;
   }
-  char *room = (char *)borrow_room(flow, pool, (size_t)bytes, error);
+  char *room = (char *)borrow_room(model, pool, (size_t)bytes, error);
   if (room) {
-    upload(&flow->domain, room, (const char *)view->values - before, (size_t)bytes);
+    upload(model->domain, room, (const char *)view->values - before, (size_t)bytes);
   }
   return room ? room + before : NULL;
 }
@@ -173,30 +184,33 @@ static const char *bring_within_reach(Flow *flow, QsPool *pool, const rsbflow_vi
 /* Rows that tell of steps, or are on the disk, stay as they are. */
 static void renew_first_row(Simulation *sim) {
   RunState *run = &sim->run;
-  if (run->flow.domain.now.step == 0 && sim->output.rows_written == 0) {
+  if (run->model.domain->now.step == 0 && sim->output.rows_written == 0) {
     run->history.count = 0;
-    extend_history(&run->history, &run->flow);
+    extend_history(&run->history, &run->model);
   }
 }
 
 static void take_sources(Simulation *sim, Named named, Strided sources[2], Error *error) {
-  Flow *flow = &sim->run.flow;
+  Flow *flow = sim->run.model.flow;
   if (named.field == FIELD_V_FACE && named.kind == SNAPSHOT_FIELD) {
     sources[1] = sources[0];
     sources[0].values = NULL;
   }
   if (named.kind == ADDED_FORCING) {
     flow_add_forcing(flow, named.axis, sources, error);
-  } else if (named.field >= FIELD_COUNT
+  } else if (!flow ? reservoir_set_field(&sim->run.reservoir, named.field, sources, error)
+             : named.field >= FIELD_COUNT
                  ? flow_set_scalar(flow, named.field - FIELD_COUNT, sources, error)
                  : flow_set_velocity(flow, sources, error)) {
     renew_first_row(sim);
   }
-  note_change_from_outside(sim);
+  if (error->status != EXIT_BAD_INPUT) {
+    note_change_from_outside(sim);
+  }
 }
 
 bool set_field_from(Simulation *sim, const char *name, const rsbflow_view *view, Error *error) {
-  Flow *flow = &sim->run.flow;
+  const Model *model = &sim->run.model;
   Named named;
   if (!resolve_settable(&sim->spec, name, &named, error) ||
       !check_shape(&sim->spec, name, named, view, error)) {
@@ -204,7 +218,7 @@ bool set_field_from(Simulation *sim, const char *name, const rsbflow_view *view,
   }
   QsPool pool = {.backend = &sim->backend};
   const ptrdiff_t size = view->single ? sizeof(float) : sizeof(double);
-  const char *values = bring_within_reach(flow, &pool, view, size, error);
+  const char *values = bring_within_reach(model, &pool, view, size, error);
   Strided sources[2] = {0};
   for (int c = 0; values && c < field_components(named.field); c++) {
     sources[c] = (Strided){values + (c > 0 ? view->strides[2] * size : 0),
@@ -212,7 +226,7 @@ bool set_field_from(Simulation *sim, const char *name, const rsbflow_view *view,
                            (int)view->shape[1],
                            (int)view->shape[0],
                            {view->strides[1], view->strides[0]}};
-    const int64_t at = source_range(&flow->domain, &sources[c]).not_finite;
+    const int64_t at = source_range(model->domain, &sources[c]).not_finite;
     if (at >= 0) {
       set_error(error, EXIT_BAD_INPUT, "the value of '%s' in row %lld, column %lld is not finite",
                 name, (long long)(at / sources[c].nx), (long long)(at % sources[c].nx));

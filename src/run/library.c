@@ -3,6 +3,7 @@
 #include "run/call.h"
 #include "run/ensemble.h"
 #include "run/fields.h"
+#include "run/gradients.h"
 #include "run/loop.h"
 #include "run/results.h"
 #include "run/saved_state.h"
@@ -143,7 +144,7 @@ rsbflow_status rsbflow_run_ensemble(rsbflow_member *members, int count) {
 
 static bool get_control(const Simulation *sim, const char *name, double *value, Error *error) {
   const int k = find_control(sim, name, error);
-  *value = k >= 0 ? control_value(&sim->run.flow.domain, k) : NAN;
+  *value = k >= 0 ? control_value(sim->run.model.domain, k) : NAN;
   return k >= 0;
 }
 
@@ -164,7 +165,7 @@ int rsbflow_device(const rsbflow_simulation *simulation) {
 }
 
 double rsbflow_time(const rsbflow_simulation *simulation) {
-  return simulation && simulation->has_flow ? simulation->run.flow.domain.now.time : NAN;
+  return simulation && simulation->has_flow ? simulation->run.model.domain->now.time : NAN;
 }
 
 const char *rsbflow_name(const rsbflow_simulation *simulation) {
@@ -247,7 +248,7 @@ rsbflow_status rsbflow_get_summary(rsbflow_simulation *simulation, char **json) 
 
 const char *rsbflow_column_name(const rsbflow_simulation *simulation, int index) {
   return simulation && simulation->has_flow && index >= 0 && index < simulation->run.history.columns
-             ? simulation->run.flow.domain.column_names[index]
+             ? simulation->run.model.domain->column_names[index]
              : NULL;
 }
 
@@ -261,6 +262,39 @@ const char *rsbflow_warning(const rsbflow_simulation *simulation, int index) {
   return simulation && index >= 0 && index < simulation->warnings.count
              ? simulation->warnings.text[index]
              : NULL;
+}
+
+/* Its runs are not the simulation's, which outlives their failure. */
+static rsbflow_status end_trial(Simulation *sim, bool was_well, rsbflow_status status) {
+  if (status != RSBFLOW_FAILED || !was_well) {
+    return status;
+  }
+  const bool stopped = sim->gradients.trial.stopped;
+  sim->failure = (Error){0};
+  last_error = stopped ? sim->failure : last_error;
+  qs_backend_recover(&sim->backend);
+  forget_gradients(&sim->gradients);
+  return stopped ? RSBFLOW_STOPPED : status;
+}
+
+rsbflow_status rsbflow_misfit_gradient(rsbflow_simulation *simulation, double *misfit,
+                                       rsbflow_array *gradient) {
+  const volatile bool was_well = simulation && no_error(&simulation->failure);
+  if (gradient) {
+    *gradient = (rsbflow_array){0};
+  }
+  PERFORM(simulation, CHANGES | NEEDS_HEALTH, misfit && gradient,
+          get_misfit_gradient(simulation, misfit, gradient, error));
+  return hand_over(end_trial(simulation, was_well, status), gradient);
+}
+
+rsbflow_status rsbflow_misfit_sensitivities(rsbflow_simulation *simulation,
+                                            const char *const *parameters, double *misfit,
+                                            double *slopes) {
+  const volatile bool was_well = simulation && no_error(&simulation->failure);
+  PERFORM(simulation, CHANGES | NEEDS_HEALTH, parameters && misfit && slopes,
+          get_misfit_sensitivities(simulation, parameters, misfit, slopes, error));
+  return end_trial(simulation, was_well, status);
 }
 
 rsbflow_status rsbflow_save(rsbflow_simulation *simulation, rsbflow_state **state) {

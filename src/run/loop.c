@@ -8,7 +8,7 @@
 static void tell_of_start(Simulation *sim) {
   const Host *host = &sim->host;
   const RunState *run = &sim->run;
-  const Integrator *now = &run->flow.domain.now;
+  const Integrator *now = &run->model.domain->now;
   const OutputChoice *choice = &sim->spec.output;
   if (sim->resume_asked && !sim->resuming) {
     tell_host(host, false, "there is no checkpoint in %s, so the run starts afresh", sim->folder);
@@ -16,7 +16,7 @@ static void tell_of_start(Simulation *sim) {
   if (sim->output.folder.moved_to) {
     tell_host(host, false, "the earlier run's files are now in %s", sim->output.folder.moved_to);
   }
-  if (sim->resuming && has_ended(&run->schedule, &run->flow)) {
+  if (sim->resuming && has_ended(&run->schedule, &run->model)) {
     tell_host(host, false, "the run has already ended; to go on, set a %s",
               run->schedule.steady              ? "smaller time.steady"
               : now->time >= sim->spec.time.end ? "later time.end"
@@ -41,7 +41,7 @@ static bool start_output(Simulation *sim, Error *error) {
   if (!sim->folder || sim->output.settings) {
     return true;
   }
-  if (!output_open(&sim->output, &sim->run.flow, sim->resuming, error)) {
+  if (!output_open(&sim->output, &sim->run.model, sim->resuming || sim->match, error)) {
     return false;
   }
   tell_of_start(sim);
@@ -49,7 +49,7 @@ static bool start_output(Simulation *sim, Error *error) {
     write_checkpoint(&sim->run, &sim->output, error);
   }
   if (!sim->resuming) {
-    take_batch(&sim->output, &sim->run.history, &sim->run.flow, true, error);
+    take_batch(&sim->output, &sim->run.history, &sim->run.model, true, error);
   }
   sim->checkpoint_written = wall_seconds();
   return true;
@@ -57,7 +57,7 @@ static bool start_output(Simulation *sim, Error *error) {
 
 void check_pursuit(Simulation *sim, Error *error) {
   const Pursuit *pursuit = &sim->pursuit;
-  const double now = sim->run.flow.domain.now.time, span = pursuit->span;
+  const double now = sim->run.model.domain->now.time, span = pursuit->span;
   if (span != 0 && !(isfinite(span) && now + span > now)) {
     set_error(error, EXIT_BAD_INPUT,
               "cannot advance by %g: a span must be finite, and take the time beyond %g", span,
@@ -68,15 +68,15 @@ void check_pursuit(Simulation *sim, Error *error) {
 
 void begin_pursuit(Simulation *sim, Error *error) {
   Pursuit *pursuit = &sim->pursuit;
-  Flow *flow = &sim->run.flow;
+  const Model *model = &sim->run.model;
   if (!pursuit->whole_run && pursuit->span == 0) {
-    steer_controls(sim, pursuit->controls, flow->domain.now.time);
+    steer_controls(sim, pursuit->controls, model->domain->now.time);
     return;
   }
   if (!pursuit->whole_run) {
-    schedule_resume(&sim->run.schedule, flow, sim->spec.output.every, sim->spec.time.steady);
+    schedule_resume(&sim->run.schedule, model, sim->spec.output.every, sim->spec.time.steady);
   }
-  pursuit->goal = pursuit->whole_run ? goal_of_run(&sim->spec) : goal_of_span(flow, pursuit->span);
+  pursuit->goal = pursuit->whole_run ? goal_of_run(&sim->spec) : goal_of_span(model, pursuit->span);
   pursuit->begun = pursuit->stepping = start_output(sim, error);
   if (pursuit->begun) {
     steer_controls(sim, pursuit->controls, pursuit->goal.time);
@@ -86,7 +86,7 @@ void begin_pursuit(Simulation *sim, Error *error) {
 void consult_host(Simulation *sim, Error *error) {
   Pursuit *pursuit = &sim->pursuit;
   const Goal goal = pursuit->goal;
-  const Integrator *now = &sim->run.flow.domain.now;
+  const Integrator *now = &sim->run.model.domain->now;
   const rsbflow_progress progress = {
       .step = now->step,
       .time = now->time,
@@ -97,13 +97,15 @@ void consult_host(Simulation *sim, Error *error) {
           qs_min((goal.time - now->time) / now->proposed_dt, (double)(goal.step - now->step)),
       .may_settle = goal.whole_run && sim->spec.time.steady > 0};
   pursuit->stopped = no_error(error) && !report_progress(&sim->host, &progress);
-  pursuit->stepping = no_error(error) && !has_reached(&sim->run.schedule, &sim->run.flow, goal);
+  pursuit->stepping = no_error(error) && !has_reached(&sim->run.schedule, &sim->run.model, goal);
 }
 
-/* A GPU takes the steps while the output is written, and gets enough of them for a snapshot. */
+/* A GPU takes a flow's steps while the output is written, and gets enough of them for a snapshot.
+ */
 static void queue_while_writing(Simulation *sim, Error *error) {
-  Flow *flow = &sim->run.flow;
-  const bool overlap = sim->backend.kind == QS_CUDA, snapshot = sim->output.snapshots.unwritten;
+  const Model *model = &sim->run.model;
+  const bool overlap = sim->backend.kind == QS_CUDA && model->flow,
+             snapshot = sim->output.snapshots.unwritten;
   if (!overlap) {
     write_taken(&sim->output, error);
   }
@@ -113,13 +115,17 @@ static void queue_while_writing(Simulation *sim, Error *error) {
   const double covering =
       overlap && snapshot ? qs_min(1.2 * sim->snapshot_seconds / sim->step_seconds, MAX_BATCH_STEPS)
                           : 0;
-  Batch batch = next_batch(&sim->run.schedule, flow, sim->pursuit.goal,
+  Batch batch = next_batch(&sim->run.schedule, model, sim->pursuit.goal,
                            (int)qs_max(covering, sim->batch_steps));
   batch.passing = qs_min(batch.passing, next_frame_time(&sim->output.animations));
-  const int64_t sample = next_mixing_step(&flow->scalars, flow->domain.now.step);
-  batch.step = sample < batch.step ? sample : batch.step;
-  flow_queue_steps(flow, batch);
   sim->pursuit.queued = true;
+  if (model->reservoir) {
+    reservoir_advance(model->reservoir, batch, error);
+    return;
+  }
+  const int64_t sample = next_mixing_step(&model->flow->scalars, model->domain->now.step);
+  batch.step = sample < batch.step ? sample : batch.step;
+  flow_queue_steps(model->flow, batch);
   if (overlap) {
     const double start = wall_seconds();
     write_taken(&sim->output, error);
@@ -136,10 +142,18 @@ void queue_batch(Simulation *sim, Error *error) {
     sim->checkpoint_written = wall_seconds();
   }
   pursuit->batch_start = wall_seconds();
-  pursuit->batch_first_step = sim->run.flow.domain.now.step;
+  pursuit->batch_first_step = sim->run.model.domain->now.step;
   pursuit->queued = false;
   if (no_error(error)) {
     queue_while_writing(sim, error);
+  }
+}
+
+static void watch_flow(RunState *run, bool at_snapshot) {
+  watch_mixing(&run->mixing, &run->flow.scalars);
+  if (at_snapshot) {
+    watch_backflow(&run->backflow, &run->flow.diagnostics);
+    watch_coarseness(&run->coarseness, &run->flow.diagnostics);
   }
 }
 
@@ -147,24 +161,25 @@ void queue_batch(Simulation *sim, Error *error) {
 void finish_batch(Simulation *sim, Error *error) {
   const Pursuit *pursuit = &sim->pursuit;
   RunState *run = &sim->run;
-  Flow *flow = &run->flow;
+  const Model *model = &run->model;
   if (!pursuit->queued) {
     return;
   }
-  flow_await_steps(flow, error);
-  extend_history(&run->history, flow);
-  const bool snapshot_due = no_error(error) && update_schedule(&run->schedule, flow, pursuit->goal);
+  if (model->flow) {
+    flow_await_steps(model->flow, error);
+  }
+  extend_history(&run->history, model);
+  const bool snapshot_due =
+      no_error(error) && update_schedule(&run->schedule, model, pursuit->goal);
   sim->step_seconds = (wall_seconds() - pursuit->batch_start) /
-                      (double)(flow->domain.now.step - pursuit->batch_first_step);
+                      (double)(model->domain->now.step - pursuit->batch_first_step);
   const double wish = qs_min(pursuit->batch_seconds / sim->step_seconds, 4.0 * sim->batch_steps);
   sim->batch_steps = (int)qs_max(qs_min(wish, MAX_BATCH_STEPS), 1);
-  watch_mixing(&run->mixing, &flow->scalars);
-  if (snapshot_due || (no_error(error) && ends_on_a_snapshot(&run->schedule, flow))) {
-    watch_backflow(&run->backflow, &flow->diagnostics);
-    watch_coarseness(&run->coarseness, &flow->diagnostics);
+  if (model->flow) {
+    watch_flow(run, snapshot_due || (no_error(error) && ends_on_a_snapshot(&run->schedule, model)));
   }
   if (sim->folder) {
-    take_batch(&sim->output, &run->history, flow, snapshot_due, error);
+    take_batch(&sim->output, &run->history, model, snapshot_due, error);
   }
   if (sim->discard_history) {
     run->history.count = sim->output.rows_written = 0;
@@ -172,24 +187,15 @@ void finish_batch(Simulation *sim, Error *error) {
   run->loop_seconds += wall_seconds() - pursuit->batch_start;
 }
 
-/* These are about the present state, so later steps may take them back. */
-static void warn_in_hindsight(Simulation *sim, Goal goal, Error *error) {
-  RunState *run = &sim->run;
+static void warn_of_flow(RunState *run, bool last_state, bool unsteady, const Error *error) {
   Warnings *warnings = &run->flow.domain.warnings;
-  const int lasting = warnings->count;
-  const Timing *time = &sim->spec.time;
-  const bool last_state = goal.whole_run && no_error(error);
-  const bool unsteady =
-      last_state && has_ended(&run->schedule, &run->flow) && !run->schedule.steady;
+  const Timing *time = &run->flow.spec->time;
   Backflow backflow = run->backflow;
   if ((time->dt > 0 || time->cfl > 0) && run->flow.domain.now.unstable_courant > 0) {
     add_warning(warnings,
                 "the Courant number reached %.3g, where the scheme may be unstable; check the "
                 "result with a smaller time.%s",
                 run->flow.domain.now.unstable_courant, time->dt > 0 ? "dt" : "cfl");
-  }
-  if (time->steady > 0 && unsteady) {
-    add_warning(warnings, "the run ended before the flow was steady to %g", time->steady);
   }
   warn_of_runaway(&run->flow.domain);
   if (no_error(error)) {
@@ -207,7 +213,23 @@ static void warn_in_hindsight(Simulation *sim, Goal goal, Error *error) {
   }
   warn_of_backflow(&backflow, warnings);
   if (unsteady) {
-    warn_of_few_periods(&run->history.statistics, &sim->spec, warnings);
+    warn_of_few_periods(&run->history.statistics, run->flow.spec, warnings);
+  }
+}
+
+/* These are about the present state, so later steps may take them back. */
+static void warn_in_hindsight(Simulation *sim, Goal goal, Error *error) {
+  RunState *run = &sim->run;
+  Warnings *warnings = &run->model.domain->warnings;
+  const int lasting = warnings->count;
+  const bool last_state = goal.whole_run && no_error(error);
+  const bool unsteady =
+      last_state && has_ended(&run->schedule, &run->model) && !run->schedule.steady;
+  if (sim->spec.time.steady > 0 && unsteady) {
+    add_warning(warnings, "the run ended before the flow was steady to %g", sim->spec.time.steady);
+  }
+  if (run->model.flow) {
+    warn_of_flow(run, last_state, unsteady, error);
   }
   sim->warnings = *warnings;
   warnings->count = lasting;
@@ -220,11 +242,11 @@ static void write_end(Simulation *sim, Error *error) {
   if (!no_error(error)) {
     flush_output(output, error);
     write_last_row(output, &run->history, &sim->spec, error);
-  } else if ((!has_ended(&run->schedule, &run->flow) || write_state(output, &run->flow, error)) &&
+  } else if ((!has_ended(&run->schedule, &run->model) || write_state(output, &run->model, error)) &&
              write_checkpoint(run, output, error) &&
              write_last_row(output, &run->history, &sim->spec, error) &&
-             write_state(output, &run->flow, error)) {
-    write_profiles(&output->folder, &run->flow, error);
+             write_state(output, &run->model, error)) {
+    write_profiles(&output->folder, &run->model, error);
   }
   complete_index(&output->snapshots, error);
 }

@@ -31,19 +31,19 @@ void mark_incomplete(Output *output) {
   }
 }
 
-bool output_open(Output *output, const Flow *flow, bool resuming, Error *error) {
+bool output_open(Output *output, const Model *model, bool resuming, Error *error) {
   Folder *folder = &output->folder;
-  if (!folder_open(folder, flow->spec, resuming, error)) {
+  if (!folder_open(folder, model->spec, resuming, error)) {
     return false;
   }
-  output->settings = settings_as_run(folder, flow->spec);
+  output->settings = settings_as_run(folder, model->spec);
   mark_incomplete(output);
   if (resuming) {
     resume_snapshots(&output->snapshots, error);
     resume_animations(&output->animations);
   }
-  return no_error(error) && write_case_copy(folder, output->settings, flow->spec->inputs, error) &&
-         open_history_file(&output->history_file, flow, error);
+  return no_error(error) && write_case_copy(folder, output->settings, model->spec->inputs, error) &&
+         open_history_file(&output->history_file, model, error);
 }
 
 static void write_rows(Output *output, Error *error) {
@@ -68,14 +68,14 @@ static void take_rows(Output *output, const History *history) {
   output->rows_written = history->count;
 }
 
-bool take_batch(Output *output, const History *history, Flow *flow, bool snapshot_due,
+bool take_batch(Output *output, const History *history, const Model *model, bool snapshot_due,
                 Error *error) {
   write_rows(output, error);
   if (history->count > output->rows_written) {
     take_rows(output, history);
   }
-  return no_error(error) && (!snapshot_due || take_snapshot(&output->snapshots, flow, error)) &&
-         draw_frames(&output->animations, flow, snapshot_due ? WITH_SNAPSHOT : BY_TIME, error);
+  return no_error(error) && (!snapshot_due || take_snapshot(&output->snapshots, model, error)) &&
+         draw_frames(&output->animations, model, snapshot_due ? WITH_SNAPSHOT : BY_TIME, error);
 }
 
 bool write_taken(Output *output, Error *error) {
@@ -91,12 +91,13 @@ bool flush_output(Output *output, Error *error) {
   return finish_all_jobs(&output->workers, error);
 }
 
-bool write_state(Output *output, Flow *flow, Error *error) {
+bool write_state(Output *output, const Model *model, Error *error) {
   Snapshots *snapshots = &output->snapshots;
-  if (draw_frames(&output->animations, flow, IN_ANY_CASE, error) &&
+  if (draw_frames(&output->animations, model, IN_ANY_CASE, error) &&
       write_snapshot(snapshots, error) &&
-      (snapshots->count == 0 || snapshots->times[snapshots->count - 1] != flow->domain.now.time)) {
-    take_snapshot(snapshots, flow, error);
+      (snapshots->count == 0 ||
+       snapshots->times[snapshots->count - 1] != model->domain->now.time)) {
+    take_snapshot(snapshots, model, error);
   }
   return flush_output(output, error);
 }

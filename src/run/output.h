@@ -27,14 +27,14 @@ void output_create(Output *output, const char *path, const Case *spec);
 void output_free(Output *output);
 
 /* A resumed run's files go back to how they were at its checkpoint. */
-bool output_open(Output *output, const Flow *flow, bool resuming, Error *error);
+bool output_open(Output *output, const Model *model, bool resuming, Error *error);
 
 /* Takes away the files that tell of an end, since the flow goes on. */
 void mark_incomplete(Output *output);
 
 /* Copies what the last batch gave; after a failure, only its history. The flow may go on before any
  * of it is written. */
-bool take_batch(Output *output, const History *history, Flow *flow, bool snapshot_due,
+bool take_batch(Output *output, const History *history, const Model *model, bool snapshot_due,
                 Error *error);
 
 /* Writes what has been taken, and the frames that are ready. */
@@ -44,7 +44,7 @@ bool write_taken(Output *output, Error *error);
 bool flush_output(Output *output, Error *error);
 
 /* Gives the present state its snapshot and its frames, unless it has them. */
-bool write_state(Output *output, Flow *flow, Error *error);
+bool write_state(Output *output, const Model *model, Error *error);
 
 /* Adds the history's last row, if `history_every` has left it out. */
 bool write_last_row(Output *output, const History *history, const Case *spec, Error *error);

@@ -27,6 +27,12 @@ int find_name(const char *kind, const char *name, const char *const *names, Erro
 
 int find_kept_field(const Case *spec, const char *name, Error *error) {
   const int choice = find_name("field", name, spec->field_names, error);
+  const char *fault =
+      choice >= 0 ? field_fault(spec, choice / STATISTICS, (Statistic)(choice % STATISTICS)) : NULL;
+  if (fault) {
+    set_error(error, EXIT_BAD_INPUT, "%s: %s", name, fault);
+    return -1;
+  }
   if (choice >= 0 && choice % STATISTICS != PRESENT &&
       !spec->output.fields[choice / STATISTICS][choice % STATISTICS]) {
     set_error(error, EXIT_BAD_INPUT, "the time average '%s' is kept only if it is in output.fields",
@@ -44,7 +50,7 @@ bool get_column(Simulation *sim, const char *name, rsbflow_array *array, Error *
   Arena scratch = {0};
   const size_t columns = (size_t)history->columns;
   const char **names = memcpy(arena_array(&scratch, columns + 1, sizeof *names),
-                              sim->run.flow.domain.column_names, columns * sizeof *names);
+                              sim->run.model.domain->column_names, columns * sizeof *names);
   const int column = find_name("column", name, names, error);
   arena_free(&scratch);
   if (column < 0) {
@@ -87,8 +93,9 @@ static bool choose_picture(Arena *arena, const Case *spec, const char *name, Pic
       return true;
     }
   }
-  const int subject = name ? find_name("field", name, picture_subjects(arena, spec), error)
-                           : FIELD_VORTICITY * STATISTICS;
+  const int subject =
+      name ? find_name("field", name, picture_subjects(arena, spec), error)
+           : (spec->reservoir ? (int)FIELD_SATURATION : (int)FIELD_VORTICITY) * STATISTICS;
   if (subject < 0) {
     return false;
   }
@@ -105,12 +112,12 @@ bool get_picture(Simulation *sim, const char *name, char **png, size_t *size, Er
     return false;
   }
   FILE *stream = open_memstream(png, size);
-  const bool written = stream && write_still(stream, &picture, &sim->run.flow);
+  const bool written = stream && write_still(stream, &picture, &sim->run.model);
   arena_free(&scratch);
   if (!stream || fclose(stream) != 0 || !written) {
     set_error(error, EXIT_RUN_FAILED, "out of host memory: no room for a picture");
   }
-  if (!backend_is_well(&sim->run.flow, error) || !no_error(error)) {
+  if (!backend_is_well(sim->run.model.domain, error) || !no_error(error)) {
     free(*png);
     *png = NULL;
   }

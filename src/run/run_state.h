@@ -1,4 +1,4 @@
-/* A flow and all that its run has gathered: what a checkpoint and a saved state both hold. */
+/* A model and all that its run has gathered: what a checkpoint and a saved state both hold. */
 #pragma once
 
 #include "flow/diagnostics/advice.h"
@@ -9,7 +9,9 @@
 #include "run/schedule.h"
 
 typedef struct {
+  Model model; /* one of the next two */
   Flow flow;
+  Reservoir reservoir;
   Schedule schedule;
   History history;
   Backflow backflow;

@@ -65,7 +65,7 @@ bool save_simulation(Simulation *sim, rsbflow_state **state, Error *error) {
   MemoryArchive memory = {{.transfer = keep_array}, .target = *state};
   save_run(&memory.archive, &sim->run);
   archive_rows(&memory.archive, &sim->run.history);
-  return backend_is_well(&sim->run.flow, error);
+  return backend_is_well(sim->run.model.domain, error);
 }
 
 void rsbflow_free_state(rsbflow_state *state) {
@@ -103,8 +103,8 @@ static void load(Simulation *sim, Archive *archive, const SavedRun *saved, Error
   if (*archive->failed_at) {
     set_error(error, EXIT_RUN_FAILED, "the saved state lacks '%s'", archive->failed_at);
   }
-  sim->has_flow = backend_is_well(&sim->run.flow, error) && no_error(error);
-  sim->warnings = sim->run.flow.domain.warnings;
+  sim->has_flow = backend_is_well(sim->run.model.domain, error) && no_error(error);
+  sim->warnings = sim->run.model.domain->warnings;
 }
 
 bool restore_simulation(Simulation *sim, const rsbflow_state *state, Error *error) {

@@ -1,6 +1,7 @@
 /* When a run takes its snapshots, tests for a steady state, and ends. */
 #pragma once
 
+#include "io/model.h"
 #include "run/steady.h"
 
 typedef struct {
@@ -18,19 +19,21 @@ typedef struct {
 } Goal;
 
 Goal goal_of_run(const Case *spec);
-Goal goal_of_span(const Flow *flow, double span);
+Goal goal_of_span(const Model *model, double span);
+
+void start_schedule(Schedule *schedule, const Model *model);
 
 /* Fits a saved schedule, and the timing that it was made for, to the case as it now is. */
-void schedule_resume(Schedule *schedule, Flow *flow, double every, double steady);
+void schedule_resume(Schedule *schedule, const Model *model, double every, double steady);
 
 /* Where the next batch must stop, after at most `steps`. */
-Batch next_batch(const Schedule *schedule, const Flow *flow, Goal goal, int steps);
+Batch next_batch(const Schedule *schedule, const Model *model, Goal goal, int steps);
 
 /* Takes note of a finished batch. True if a snapshot is due. */
-bool update_schedule(Schedule *schedule, Flow *flow, Goal goal);
+bool update_schedule(Schedule *schedule, const Model *model, Goal goal);
 
 /* A longer run would have a snapshot now, which here gives way to the last one. */
-bool ends_on_a_snapshot(const Schedule *schedule, const Flow *flow);
+bool ends_on_a_snapshot(const Schedule *schedule, const Model *model);
 
-bool has_reached(const Schedule *schedule, const Flow *flow, Goal goal);
-bool has_ended(const Schedule *schedule, const Flow *flow);
+bool has_reached(const Schedule *schedule, const Model *model, Goal goal);
+bool has_ended(const Schedule *schedule, const Model *model);

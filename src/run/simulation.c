@@ -66,12 +66,18 @@ bool simulation_create(Simulation *sim, const rsbflow_options *options, Error *e
   }
   if (complete_case(sim, error) && renew_flow(sim, error) &&
       (!sim->resuming || resume(sim, error))) {
-    sim->warnings = sim->run.flow.domain.warnings;
+    sim->warnings = sim->run.model.domain->warnings;
   }
   return no_error(error);
 }
 
+void forget_gradients(Gradients *gradients) {
+  trial_free(&gradients->trial);
+  *gradients = (Gradients){0};
+}
+
 void simulation_free(Simulation *sim) {
+  forget_gradients(&sim->gradients);
   close_checkpoint(&sim->checkpoint);
   output_free(&sim->output);
   run_state_free(&sim->run);
@@ -94,14 +100,15 @@ void note_change_from_outside(Simulation *sim) {
 Summary summarise(const Simulation *sim) {
   const RunState *run = &sim->run;
   const bool failed = !no_error(&sim->failure);
-  return (Summary){.status = failed                                  ? "failed"
-                             : run->schedule.steady                  ? "steady"
-                             : has_ended(&run->schedule, &run->flow) ? "finished"
-                                                                     : "stopped",
+  return (Summary){.status = failed                                   ? "failed"
+                             : run->schedule.steady                   ? "steady"
+                             : has_ended(&run->schedule, &run->model) ? "finished"
+                                                                      : "stopped",
                    .failure = failed ? sim->failure.message : NULL,
                    .steady = run->schedule.steady,
-                   .flow = &run->flow,
+                   .model = &run->model,
                    .history = &run->history,
                    .warnings = &sim->warnings,
-                   .loop_seconds = run->loop_seconds};
+                   .loop_seconds = run->loop_seconds,
+                   .match = sim->match};
 }

@@ -1,4 +1,5 @@
-/* A simulation: a case, its flow on a back end of its own, and maybe an output folder. */
+/* A simulation: a case, its flow or reservoir on a back end of its own, and maybe an output folder.
+ */
 #pragma once
 
 #include "run/checkpoint.h"
@@ -18,6 +19,16 @@ typedef struct {
   Error outcome;
 } Pursuit;
 
+/* A second reservoir for the misfit's derivatives, kept from one call to the next. */
+typedef struct {
+  Trial trial;
+  AdjointPass adjoint;
+  TangentPass tangent;
+  double host_asked; /* by the wall clock */
+} Gradients;
+
+void forget_gradients(Gradients *gradients);
+
 typedef struct rsbflow_simulation {
   Heap heap;
   Arena arena;
@@ -35,6 +46,8 @@ typedef struct rsbflow_simulation {
   Output output;
   Checkpoint checkpoint; /* that it resumed from */
   bool resume_asked, resuming;
+  const MatchRecord *match; /* that this run ends, in the same folder; or NULL */
+  Gradients gradients;
 
   int device;
   Pursuit pursuit;

@@ -25,7 +25,7 @@ bool check_controls(const Simulation *sim, const rsbflow_control *list, bool jum
     if (!isfinite(list->value)) {
       set_error(error, EXIT_BAD_INPUT, "the value of the control '%s' is not finite", list->name);
     } else if (k >= 0 && jump && moves_a_body(&sim->spec, k) &&
-               list->value != control_value(&sim->run.flow.domain, k)) {
+               list->value != control_value(sim->run.model.domain, k)) {
       set_error(
           error, EXIT_BAD_INPUT,
           "the control '%s' places a body, which cannot jump; move it over a span of time, or "
@@ -38,7 +38,7 @@ bool check_controls(const Simulation *sim, const rsbflow_control *list, bool jum
 
 void steer_controls(Simulation *sim, const rsbflow_control *list, double until) {
   const Scope *scope = &sim->spec.scope;
-  Domain *domain = &sim->run.flow.domain;
+  Domain *domain = sim->run.model.domain;
   if (!list) {
     return;
   }
@@ -51,13 +51,15 @@ void steer_controls(Simulation *sim, const rsbflow_control *list, double until) 
   }
   upload_controls(domain);
   if (changed) {
-    flow_expect_change(&sim->run.flow, until);
+    if (sim->run.model.flow) {
+      flow_expect_change(&sim->run.flow, until);
+    }
     note_change_from_outside(sim);
   }
 }
 
 void hold_controls(Simulation *sim) {
-  Domain *domain = &sim->run.flow.domain;
+  Domain *domain = sim->run.model.domain;
   for (int k = 0; k < sim->spec.scope.control_count; k++) {
     hold_control(domain, k, control_value(domain, k));
   }

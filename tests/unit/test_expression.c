@@ -9,7 +9,7 @@
 static Parameter parameters[] = {{"Re", 100}};
 static TableRow rows[] = {{0, 1}, {1, 3}, {3, -1}};
 static Table tables[] = {{"pulse", 0, 3}};
-static const Scope scope = {1, 0, 1, 3, parameters, NULL, tables, rows, NULL};
+static const Scope scope = {1, 0, 1, 0, 3, parameters, NULL, tables, .rows = rows};
 static const double point[3] = {0.3, -1.7, 2};
 
 static double value_of(const char *text) {

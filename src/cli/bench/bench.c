@@ -20,7 +20,7 @@ typedef struct {
 static void advance_to(Flow *flow, History *history, FILE *file, Batch until, Error *error) {
   while (flow->domain.now.time < until.landing && flow->domain.now.step < until.step &&
          flow_advance(flow, until, error)) {
-    extend_history(history, flow);
+    extend_history(history, &(Model){flow->spec, &flow->domain, .flow = flow});
     write_csv_rows(file, history->rows, history->count, history->columns);
     history->count = 0;
   }
@@ -56,7 +56,7 @@ static void time_steps(Bench *bench, BenchCase *subject, Error *error) {
     set_error(error, EXIT_RUN_FAILED, "cannot make a temporary file for the history");
     return;
   }
-  History history = history_create(flow);
+  History history = history_create(&(Model){.domain = &flow->domain});
   advance_to(flow, &history, file, window_end(subject, false, skipped * reference), error);
   const int64_t first = flow->domain.now.step;
   history.iterations = 0;

@@ -139,6 +139,10 @@ bool open_bench_case(BenchCase *subject, QsBackend *backend, const char *name, E
   const bool read =
       case_read(&subject->spec, &(CaseSource){name, text_of(&scratch, subject->kind), size}, error);
   arena_free(&scratch);
+  if (read && subject->spec.reservoir) {
+    return set_error(error, EXIT_BAD_INPUT,
+                     "%s: bench times flows; a reservoir's run gives its loop_seconds", name);
+  }
   return read && flow_analyse(&subject->flow, &subject->spec, backend, error) &&
          flow_create(&subject->flow, error);
 }

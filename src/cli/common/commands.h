@@ -25,6 +25,7 @@ typedef struct {
 
 int run_command(const Options *options, Error *error);
 int sweep_command(const Options *options, Error *error);
+int match_command(const Options *options, Error *error);
 int check_command(const Options *options, Error *error);
 int validate_command(const Options *options, Error *error);
 int bench_command(const Options *options, Error *error);

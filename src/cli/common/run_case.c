@@ -58,7 +58,8 @@ json_t *read_summary(rsbflow_simulation *simulation) {
   return summary;
 }
 
-Outcome run_case(rsbflow_options setup, Verbosity verbosity, Arena *arena, Error *error) {
+Outcome run_case(rsbflow_options setup, Verbosity verbosity, Preparation preparation, Arena *arena,
+                 Error *error) {
   Outcome outcome = {0};
   Console console = {.verbosity = verbosity};
   setup.discard_history = true;
@@ -66,6 +67,10 @@ Outcome run_case(rsbflow_options setup, Verbosity verbosity, Arena *arena, Error
   setup.on_note = print_note;
   setup.context = &console;
   if (!succeeds(rsbflow_create(&setup, &console.simulation), error)) {
+    return outcome;
+  }
+  if (preparation.prepare && !preparation.prepare(console.simulation, preparation.context, error)) {
+    rsbflow_free(console.simulation);
     return outcome;
   }
   catch_signals();

@@ -11,6 +11,12 @@ typedef struct {
   bool progress, routine_notes;
 } Verbosity;
 
+/* What is done to a simulation before it runs; or zero. */
+typedef struct {
+  bool (*prepare)(rsbflow_simulation *simulation, void *context, Error *error);
+  void *context;
+} Preparation;
+
 typedef struct {
   json_t *summary; /* NULL after an error; the caller releases it */
   const char *name;
@@ -20,7 +26,8 @@ typedef struct {
 /* NULL if it cannot be had, and then rsbflow_error says why. The caller releases it. */
 json_t *read_summary(rsbflow_simulation *simulation);
 
-Outcome run_case(rsbflow_options setup, Verbosity verbosity, Arena *arena, Error *error);
+Outcome run_case(rsbflow_options setup, Verbosity verbosity, Preparation preparation, Arena *arena,
+                 Error *error);
 
 static inline const char *summary_status(const json_t *summary) {
   return json_string_value(json_object_get(summary, "status"));

@@ -149,6 +149,22 @@ static double settling_speed(RunResults *results, const char *column, UNUSED int
   return (value_at(curve, end.at / 2) - end.value) / (end.at / 2);
 }
 
+static double match_figure(RunResults *results, const char *name, UNUSED int which) {
+  const json_t *figure = json_object_get(json_object_get(results->summary, "match"), name);
+  return json_is_number(figure) ? json_number_value(figure) : NAN;
+}
+
+/* The pore volumes injected when the cut reaches half the front's (0), or the cut after one (1). */
+static double core_figure(RunResults *results, const char *column, int which) {
+  const double pores = 0.004, front_cut = 0.7041;
+  return which == 0
+             ? value_at(read_columns(results, "history", column, "water_injected"), front_cut / 2) /
+                   pores
+             : value_at(read_columns(results, "history", "water_injected", column), pores);
+}
+
+#define OPM "OPM Flow 2022.10"
+#define BUCKLEY "Buckley and Leverett (1942)"
 #define GHIA "Ghia, Ghia and Shin (1982)"
 #define BOTELLA "Botella and Peyret (1998)"
 #define GARTLING "Gartling (1990)"
@@ -224,7 +240,15 @@ const Benchmark benchmarks[] = {
      .figures = TERMINAL(259.5)},
     {"viv-locked", "vortex_induced_vibration", .slow = true, .figures = VIBRATION(0.57, 0.198)},
     {"viv-soft", "vortex_induced_vibration", {"parameters.k=4.74"}, .slow = true,
-     .figures = VIBRATION(0.46, 0.156)}};
+     .figures = VIBRATION(0.46, 0.156)},
+    {"buckley-leverett", "buckley_leverett",
+     .figures = {{"breakthrough", core_figure, "right.water_cut", 0, EXACTLY(0.34788), 0.01, BUCKLEY},
+                 {"later water cut", core_figure, "right.water_cut", 1, EXACTLY(0.92238), 0.001, BUCKLEY}}},
+    {"five-spot", "five_spot", .inputs = {"five_spot_wells.csv", "five_spot_permeability.csv"},
+     .figures = {{"misfit", match_figure, "misfit", 0, 0, 0, 0.4, OPM}}},
+    {"five-spot-match", "five_spot_match", .slow = true, .match = true, .inputs = {"five_spot_wells.csv"},
+     .figures = {{"misfit", match_figure, "misfit", 0, 0, 0, 1, OPM},
+                 {"forecast's misfit", match_figure, "forecast_misfit", 0, 0, 0, 1.5, OPM}}}};
 // clang-format on
 
 const int benchmark_count = COUNT_OF(benchmarks);

@@ -30,8 +30,10 @@ typedef struct {
 typedef struct {
   const char *name, *config;
   const char *overrides[MAX_BENCHMARK_OVERRIDES];
-  bool slow;   /* it takes a minute or more on a CPU */
-  bool steady; /* it must end in a steady state */
+  bool slow;             /* it takes a minute or more on a CPU */
+  bool match;            /* it is for `rsbflow match` */
+  const char *inputs[2]; /* the files of configs/reference that it reads */
+  bool steady;           /* it must end in a steady state */
   Figure figures[MAX_BENCHMARK_FIGURES];
 } Benchmark;
 

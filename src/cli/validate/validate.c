@@ -1,7 +1,7 @@
 /* rsbflow validate */
 #include "base/text.h"
 #include "cli/common/backend.h"
-#include "cli/common/run_case.h"
+#include "cli/common/run_match.h"
 #include "cli/common/signals.h"
 #include "cli/validate/benchmarks.h"
 #include "io/embedded.h"
@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ROW "%-21s %-19s %-16s %-11s %-9s %-9s %-7s %s\n"
@@ -51,8 +52,7 @@ static void judge(Validation *validation, const Benchmark *benchmark, const Figu
   validation->misses += !met;
 }
 
-/* A benchmark's run makes no folders of its own. */
-static void remove_run(const char *path) {
+static void remove_folder(const char *path) {
   DIR *entries = opendir(path);
   for (struct dirent *entry = entries ? readdir(entries) : NULL; entry; entry = readdir(entries)) {
     unlinkat(dirfd(entries), entry->d_name, 0);
@@ -61,6 +61,43 @@ static void remove_run(const char *path) {
     closedir(entries);
   }
   rmdir(path);
+}
+
+/* With the one folder in it. */
+static void remove_both(Arena *arena, const char *path, const char *inner) {
+  remove_folder(arena_printf(arena, "%s/%s", path, inner));
+  remove_folder(path);
+}
+
+static char *make_temporary(Arena *arena, Error *error) {
+  const char *temporary = getenv("TMPDIR");
+  char *pattern =
+      arena_printf(arena, "%s/rsbflow-XXXXXX", temporary && *temporary ? temporary : "/tmp");
+  char *path = mkdtemp(pattern);
+  if (!path) {
+    set_error(error, EXIT_BAD_INPUT, "cannot make the folder %s: %s; set TMPDIR", pattern,
+              strerror(errno));
+  }
+  return path;
+}
+
+/* The files that a case reads are in the program too. Returns a new folder for the case to lie in.
+ */
+static const char *unpack_inputs(Arena *arena, const Benchmark *benchmark, Error *error) {
+  const char *home = make_temporary(arena, error);
+  for (int k = 0; home && k < COUNT_OF(benchmark->inputs) && benchmark->inputs[k]; k++) {
+    const char *path = arena_printf(arena, "%s/reference/%s", home, benchmark->inputs[k]);
+    mkdir(arena_printf(arena, "%s/reference", home), 0700);
+    FILE *file = fopen(path, "w");
+    const bool put =
+        file &&
+        fputs(embedded_text(arena_printf(arena, "configs/reference/%s", benchmark->inputs[k])),
+              file) >= 0;
+    if ((file && fclose(file) != 0) || !put) {
+      set_error(error, EXIT_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+    }
+  }
+  return home;
 }
 
 /* A run that nobody will see needs no fields or pictures. */
@@ -91,7 +128,18 @@ static void run_benchmark(Validation *validation, const Benchmark *benchmark, Er
       arena_printf(&results.arena, "%s/%s", validation->root, benchmark->name);
   Error own = {0};
   const Verbosity verbosity = {.progress = !validation->options->quiet};
-  results.summary = run_case(setup, verbosity, &results.arena, &own).summary;
+  const char *home = benchmark->inputs[0] ? unpack_inputs(&results.arena, benchmark, &own) : NULL;
+  setup.path =
+      home ? arena_printf(&results.arena, "%s/%s", home, base_name(setup.path)) : setup.path;
+  if (no_error(&own)) {
+    results.summary =
+        (benchmark->match ? run_match(setup, verbosity, &results.arena, &own)
+                          : run_case(setup, verbosity, (Preparation){0}, &results.arena, &own))
+            .summary;
+  }
+  if (home) {
+    remove_both(&results.arena, home, "reference");
+  }
   if (own.status == EXIT_BAD_INPUT) {
     set_error(error, own.status, "%s: %s", benchmark->name, own.message);
   } else if (!no_error(&own)) {
@@ -106,7 +154,7 @@ static void run_benchmark(Validation *validation, const Benchmark *benchmark, Er
   }
   fflush(stdout);
   if (!validation->options->output) {
-    remove_run(results.folder);
+    remove_both(&results.arena, results.folder, "inputs");
   }
   json_decref(results.summary);
   arena_free(&results.arena);
@@ -130,16 +178,6 @@ static bool choose_named(Arena *arena, const Options *options, bool *chosen, Err
     }
   }
   return true;
-}
-
-static bool choose_root(Validation *validation, Error *error) {
-  const char *temporary = getenv("TMPDIR");
-  char *pattern = arena_printf(&validation->arena, "%s/rsbflow-XXXXXX",
-                               temporary && *temporary ? temporary : "/tmp");
-  validation->root = validation->options->output ? validation->options->output : mkdtemp(pattern);
-  return validation->root ||
-         set_error(error, EXIT_BAD_INPUT, "cannot make the folder %s: %s; set TMPDIR or --output",
-                   pattern, strerror(errno));
 }
 
 static void run_chosen(Validation *validation, const bool *chosen, Error *error) {
@@ -177,7 +215,8 @@ int validate_command(const Options *options, Error *error) {
   }
   if (!options->list && choose_named(&validation.arena, options, chosen, error) &&
       open_backend(&validation.backend, options, error)) {
-    if (choose_root(&validation, error)) {
+    validation.root = options->output ? options->output : make_temporary(&validation.arena, error);
+    if (validation.root) {
       run_chosen(&validation, chosen, error);
     }
     qs_backend_close(&validation.backend);

@@ -42,6 +42,43 @@ void declare_domain(Domain *domain) {
   }
 }
 
+static void check_need(const Case *spec, double need, double room, const char *where,
+                       Error *error) {
+  if (need > room) {
+    set_error(error, EXIT_BAD_INPUT,
+              "%s: grid: %d x %d cells need %.4g GB of %s memory, but %.4g GB is available",
+              spec->path, spec->grid[0].cells, spec->grid[1].cells, need / 1e9, where, room / 1e9);
+  }
+}
+
+bool check_room(Domain *domain, double set_up_bytes, Error *error) {
+  enum { MAX_CELLS = 500000000 };
+  const Case *spec = domain->spec;
+  const GridAxis *grid = spec->grid;
+  QsBackend *backend = domain->backend;
+  const bool gpu = backend->kind == QS_CUDA;
+  double bytes = set_up_bytes;
+  for (int field = 0; field < spec->field_count; field++) {
+    const bool *wanted = spec->output.fields[field];
+    bytes += 8 * field_components(field) * (wanted[PRESENT] + wanted[MEAN] + wanted[RMS]);
+  }
+  domain->backend_bytes = declared_bytes(&domain->registry);
+  domain->host_bytes = bytes * (grid[0].cells + 3.0) * (grid[1].cells + 3.0);
+  if (gpu) {
+    check_need(spec, domain->backend_bytes, (double)backend->ops->free_memory(backend), "GPU",
+               error);
+  }
+  check_need(spec, domain->host_bytes + (gpu ? 0 : domain->backend_bytes),
+             (double)qs_host_free_memory(), "host", error);
+  if ((grid[0].cells + 34.0) * (grid[1].cells + 4.0) > MAX_CELLS) {
+    set_error(error, EXIT_BAD_INPUT,
+              "%s: grid: %d x %d cells need %.4g GB, and are past the limit of %d million cells",
+              spec->path, grid[0].cells, grid[1].cells, domain->backend_bytes / 1e9,
+              MAX_CELLS / 1000000);
+  }
+  return no_error(error);
+}
+
 QsLattice cell_lattice(const Domain *domain) {
   const Axis *x = &domain->mesh.axis[0], *y = &domain->mesh.axis[1];
   return (QsLattice){

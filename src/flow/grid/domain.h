@@ -18,6 +18,7 @@ typedef struct {
   QsPool pool, host_pool;
   Registry registry;
   Warnings warnings;
+  double backend_bytes, host_bytes; /* estimates */
 
   Mesh mesh;                    /* on the host, without cut cells */
   double given_speed;           /* the largest of the boundaries, the bodies and the start */
@@ -28,6 +29,7 @@ typedef struct {
   StepControl control;
   RangeResult range;
   HistoryRows history;
+  double *rows; /* of the last batch, on the host */
   const char **column_names;
   size_t column_capacity;
   Integrator now;      /* the host's copy, as of the last batch */
@@ -38,6 +40,9 @@ typedef struct {
 void open_domain(Domain *domain, const Case *spec, QsBackend *backend);
 void close_domain(Domain *domain);
 void declare_domain(Domain *domain);
+
+/* For what has been declared, and on the host for a snapshot and this much more a cell. */
+bool check_room(Domain *domain, double set_up_bytes, Error *error);
 
 #define DECLARE(domain, ...) declare_array(&(domain)->registry, ARRAY(__VA_ARGS__))
 #define DECLARE_MEMBER(domain, ...) declare_array(&(domain)->registry, MEMBER(__VA_ARGS__))
@@ -74,6 +79,11 @@ static inline void upload(const Domain *domain, void *to, const void *from, size
 
 static inline void download(const Domain *domain, void *to, const void *from, size_t bytes) {
   domain->backend->ops->download(domain->backend, to, from, bytes);
+}
+
+static inline bool backend_is_well(const Domain *domain, Error *error) {
+  return domain->backend->status == QS_OK ||
+         set_error(error, EXIT_RUN_FAILED, "%s", domain->backend->message);
 }
 
 /* Between the integrator and the host's copy, `now`. */

@@ -28,9 +28,13 @@ typedef struct {
   int cell[2]; /* that held the last point */
   bool near_outline, tangled;
   double viscous; /* the resistance of a gap as wide as the box: thinner ones do not count */
-  int bad_zone;   /* whose permeability is not positive at bad_at; or NO_ZONE */
+  int bad_zone;   /* whose permeability or porosity is out of range at bad_at; or NO_ZONE */
   double bad_at[2];
 } Quadrature;
+
+static bool is_porosity(double share) {
+  return share >= LEAST_POROSITY && share <= 1;
+}
 
 static Medium medium_at(Quadrature *p) {
   double at[2];
@@ -41,11 +45,12 @@ static Medium medium_at(Quadrature *p) {
   const int k = zone_at(p->map, at, p->cell);
   const Zone *zone = k == NO_ZONE ? NULL : &p->map->spec->zones[k];
   const double permeability = zone ? evaluate(&zone->permeability.program, at[0], at[1], 0) : 0;
-  if (zone && isfinite(permeability) && permeability > 1e-300) {
+  const double porosity = zone ? evaluate(&zone->porosity.program, at[0], at[1], 0) : 0;
+  if (zone && isfinite(permeability) && permeability > 1e-300 && is_porosity(porosity)) {
     if (!__atomic_load_n(&p->seen[k], __ATOMIC_RELAXED)) {
       __atomic_store_n(&p->seen[k], true, __ATOMIC_RELAXED);
     }
-    return (Medium){{1 / permeability, zone->forchheimer / sqrt(permeability), zone->porosity}};
+    return (Medium){{1 / permeability, zone->forchheimer / sqrt(permeability), porosity}};
   }
   if (zone && p->bad_zone == NO_ZONE) {
     p->bad_zone = k;
@@ -237,6 +242,12 @@ static void check_zones(Domain *domain, const Quadrature *quadrature, Error *err
   if (quadrature->bad_zone != NO_ZONE) {
     const Formula *formula = &spec->zones[quadrature->bad_zone].permeability;
     const double *at = quadrature->bad_at;
+    const Formula *porosity = &spec->zones[quadrature->bad_zone].porosity;
+    const double share = evaluate(&porosity->program, at[0], at[1], 0);
+    if (!is_porosity(share)) {
+      set_error(error, EXIT_BAD_INPUT, "%s: must be from %g to 1, but is %g at x = %g, y = %g",
+                porosity->origin, LEAST_POROSITY, share, at[0], at[1]);
+    }
     set_error(error, EXIT_BAD_INPUT, "%s: must be positive and finite, but is %g at x = %g, y = %g",
               formula->origin, evaluate(&formula->program, at[0], at[1], 0), at[0], at[1]);
   }

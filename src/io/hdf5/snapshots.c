@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/wall_clock.h"
-#include "flow/flow.h"
 #include "io/hdf5/hdf5_file.h"
 
 #define SNAPSHOT_NAME "snapshot_%06d.h5"
@@ -57,7 +56,7 @@ static void write_index(FILE *file, const void *subject) {
   fputs("  </Grid>\n </Domain>\n</Xdmf>\n", file);
 }
 
-bool take_snapshot(Snapshots *snapshots, Flow *flow, Error *error) {
+bool take_snapshot(Snapshots *snapshots, const Model *model, Error *error) {
   const Case *spec = snapshots->spec;
   if (!write_snapshot(snapshots, error)) {
     return false;
@@ -68,12 +67,12 @@ bool take_snapshot(Snapshots *snapshots, Flow *flow, Error *error) {
     for (int c = 0; spec->output.fields[field][statistic] && c < field_components(field); c++) {
       double **values = &snapshots->taken[field][statistic][c];
       *values = *values ? *values : arena_array(&snapshots->folder->arena, count, sizeof **values);
-      read_field(&flow->diagnostics, (Field)field, (Statistic)statistic, c, *values);
+      read_model_field(model, field, (Statistic)statistic, c, *values);
     }
   }
-  snapshots->time = flow->domain.now.time;
-  snapshots->step = flow->domain.now.step;
-  snapshots->unwritten = backend_is_well(flow, error);
+  snapshots->time = model->domain->now.time;
+  snapshots->step = model->domain->now.step;
+  snapshots->unwritten = backend_is_well(model->domain, error);
   return snapshots->unwritten;
 }
 

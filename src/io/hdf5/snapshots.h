@@ -1,8 +1,8 @@
 /* A run's HDF5 snapshots, and the XDMF index through which ParaView opens them. */
 #pragma once
 
-#include "flow/flow.h"
 #include "io/folder.h"
+#include "io/model.h"
 
 enum { SNAPSHOT_VERSION = 1 };
 
@@ -21,7 +21,7 @@ typedef struct {
 } Snapshots;
 
 /* Copies the fields to the host. The flow may go on before they are written. */
-bool take_snapshot(Snapshots *snapshots, Flow *flow, Error *error);
+bool take_snapshot(Snapshots *snapshots, const Model *model, Error *error);
 
 /* Writes the snapshot that has been taken, if there is one. */
 bool write_snapshot(Snapshots *snapshots, Error *error);

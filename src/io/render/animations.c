@@ -162,10 +162,10 @@ static void publish_new_frame(void *task, Error *error) {
   }
 }
 
-bool write_still(FILE *file, const PictureChoice *choice, Flow *flow) {
+bool write_still(FILE *file, const PictureChoice *choice, const Model *model) {
   Arena scratch = {0};
   Drawing drawing = {&scratch, .animation = &(Animation){choice, .range = {INFINITY, -INFINITY}},
-                     .scene = capture_scene(&scratch, choice, flow)};
+                     .scene = capture_scene(&scratch, choice, model)};
   paint_scene(&drawing);
   grow_scale(&drawing);
   encode_frame(&drawing);
@@ -184,12 +184,13 @@ static Drawing *reserve_drawing(Animations *animations, Animation *animation, do
   return drawing;
 }
 
-static void draw_frame(Animations *animations, Animation *animation, Flow *flow, Error *error) {
+static void draw_frame(Animations *animations, Animation *animation, const Model *model,
+                       Error *error) {
   static const JobSteps steps = {paint_scene, grow_scale, encode_frame, publish_new_frame};
   Arena *arena = &animations->folder->arena;
-  Drawing *drawing = reserve_drawing(animations, animation, (double)cell_count(flow->spec), error);
-  drawing->scene = capture_scene(drawing->arena, animation->choice, flow);
-  if (backend_is_well(flow, error) && no_error(error)) {
+  Drawing *drawing = reserve_drawing(animations, animation, (double)cell_count(model->spec), error);
+  drawing->scene = capture_scene(drawing->arena, animation->choice, model);
+  if (backend_is_well(model->domain, error) && no_error(error)) {
     animation->times =
         arena_grow(arena, animation->times, animation->count, &animation->capacity, sizeof(double));
     animation->drawn =
@@ -201,14 +202,14 @@ static void draw_frame(Animations *animations, Animation *animation, Flow *flow,
   }
 }
 
-bool draw_frames(Animations *animations, Flow *flow, Occasion occasion, Error *error) {
-  const double now = flow->domain.now.time;
+bool draw_frames(Animations *animations, const Model *model, Occasion occasion, Error *error) {
+  const double now = model->domain->now.time;
   for (Animation *animation = animations->items;
        animation < animations->items + animations->count && no_error(error); animation++) {
     const bool due = occasion == IN_ANY_CASE || now >= due_time(animation) ||
                      (occasion == WITH_SNAPSHOT && animation->choice->every == 0);
     if (animation->count == 0 || (due && now > animation->times[animation->count - 1])) {
-      draw_frame(animations, animation, flow, error);
+      draw_frame(animations, animation, model, error);
     }
   }
   return no_error(error);

@@ -2,8 +2,8 @@
  * counted has its file only once their jobs are finished. */
 #pragma once
 
-#include "flow/flow.h"
 #include "io/folder.h"
+#include "io/model.h"
 #include "io/workers.h"
 
 typedef struct {
@@ -35,10 +35,10 @@ void resume_animations(Animations *animations);
 double next_frame_time(const Animations *animations);
 
 /* No state gets two frames of one animation. */
-bool draw_frames(Animations *animations, Flow *flow, Occasion occasion, Error *error);
+bool draw_frames(Animations *animations, const Model *model, Occasion occasion, Error *error);
 
 /* The present state as a PNG that belongs to no animation. */
-bool write_still(FILE *file, const PictureChoice *choice, Flow *flow);
+bool write_still(FILE *file, const PictureChoice *choice, const Model *model);
 
 /* Draws again the frames that were made before their animation's scale last grew, and waits. */
 bool unify_scales(Animations *animations, Error *error);

@@ -54,10 +54,10 @@ static void find_spectrum(Series *series, Arena *arena, const TimedValue *lift, 
 }
 
 static void add_spectrum(Charts *charts, Arena *arena, const Summary *summary, int b) {
-  const Body *body = &summary->flow->spec->bodies[b];
+  const Body *body = &summary->model->spec->bodies[b];
   const Statistics *statistics = &summary->history->statistics;
   double figures[BODY_FIGURES];
-  body_figures(statistics, summary->flow, b, summary->steady, figures);
+  body_figures(statistics, summary->model->flow, b, summary->steady, figures);
   const double strouhal = figures[FORCE_FIGURES - 1];
   Series *series = strouhal > 0 ? add_series(charts, "spectrum of cl", body->name) : NULL;
   if (series) {
@@ -70,7 +70,7 @@ static void add_spectrum(Charts *charts, Arena *arena, const Summary *summary, i
 }
 
 void add_body_charts(Charts *charts, Arena *arena, Folder *folder, const Summary *summary) {
-  const Case *spec = summary->flow->spec;
+  const Case *spec = summary->model->spec;
   const int first = charts->count;
   for (int b = 0; b < spec->body_count && !summary->failure; b++) {
     const Body *body = &spec->bodies[b];

@@ -90,26 +90,27 @@ static ChartPoint on_page(const Chart *chart, ChartPoint point) {
 static void write_series(FILE *file, const Chart *chart, int which) {
   const Series *series = &chart->series[which];
   fprintf(file, "<polyline stroke-linejoin='round' stroke='%s' points='", colours[which]);
-  for (int k = 0; k < series->count; k++) {
+  for (int k = 0; !series->scattered && k < series->count; k++) {
     const ChartPoint at = on_page(chart, series->points[k]);
     fprintf(file, "%.1f,%.1f ", at.x, at.y);
   }
   fputs("'/>\n", file);
-  for (int k = 0; chart->marks_points && k < series->count; k++) {
+  for (int k = 0; (chart->marks_points || series->scattered) && k < series->count; k++) {
     const ChartPoint at = on_page(chart, series->points[k]);
     fprintf(file, "<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>\n", at.x, at.y, colours[which]);
   }
 }
 
-/* The averaging time, and how far a spike goes beyond the axes. */
+/* The shaded span, and how far a spike goes beyond the axes. */
 static void write_notes(FILE *file, const Chart *chart) {
-  if (chart->averaged_span > 0) {
-    const double share = chart->averaged_span / (chart->x_range[1] - chart->x_range[0]);
+  if (chart->shaded_span > 0) {
+    const double share = chart->shaded_span / (chart->x_range[1] - chart->x_range[0]);
     const double width = CHART_WIDTH * qs_min(share, 1);
     fprintf(file,
-            "<rect class='averaged' x='%.1f' width='%.1f' height='%d' fill='#f6f0dc'/>"
-            "<text x='%d' dx='-95' y='%d' font-size='11' fill='#8a7530'>shaded: averaged</text>\n",
-            CHART_WIDTH - width, width, CHART_HEIGHT, CHART_WIDTH, CHART_HEIGHT + 35);
+            "<rect class='%s' x='%.1f' width='%.1f' height='%d' fill='#f6f0dc'/>"
+            "<text x='%d' dx='-95' y='%d' font-size='11' fill='#8a7530'>shaded: %s</text>\n",
+            chart->shade, CHART_WIDTH - width, width, CHART_HEIGHT, CHART_WIDTH, CHART_HEIGHT + 35,
+            chart->shade);
   }
   double all[2];
   find_extremes(chart, true, -INFINITY, all);

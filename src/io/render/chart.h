@@ -15,13 +15,15 @@ typedef struct {
   const char *name;
   int count;
   ChartPoint *points;
+  bool scattered; /* dots, and no line */
 } Series;
 
 typedef struct {
   const char *title;
   const char *x_label; /* NULL for the time */
   bool marks_points;
-  double averaged_span; /* at the end of the x range, which is shaded; or zero */
+  double shaded_span; /* at the end of the x range; or zero */
+  const char *shade;  /* what that is, in a word */
   double x_range[2], y_range[2];
   int count, left_out;
   Series series[MAX_SERIES];

@@ -27,3 +27,10 @@ void write_number(FILE *file, double value) {
     fputs("<td>&ndash;</td>", file);
   }
 }
+
+void write_row(FILE *file, const char *name, double value) {
+  fputs("<tr>", file);
+  write_element(file, "th", "", name);
+  write_number(file, value);
+  fputs("</tr>\n", file);
+}

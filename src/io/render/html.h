@@ -10,3 +10,5 @@ void write_element(FILE *file, const char *tag, const char *attributes, const ch
 
 /* A table's cell, with a dash for what is not finite. */
 void write_number(FILE *file, double value);
+
+void write_row(FILE *file, const char *name, double value);

@@ -50,6 +50,15 @@ void draw_bodies(const Frame *frame, const Scene *scene) {
       cairo_stroke(pen);
     }
   }
+  for (const Well *well = scene->wells; well && well < scene->wells + scene->well_count; well++) {
+    const Box *window = &frame->choice->window;
+    const double x = (well->at[0] - window->low[0]) / window_side(frame->choice, 0),
+                 y = (window->high[1] - well->at[1]) / window_side(frame->choice, 1);
+    cairo_new_path(pen);
+    cairo_arc(pen, within_reach(x * frame->ink.width), within_reach(y * frame->ink.height), 4, 0,
+              2 * M_PI);
+    cairo_fill(pen);
+  }
   end_drawing(pen);
 }
 

@@ -46,20 +46,24 @@ static bool has_coefficient(const CsvReader *table, int column) {
 }
 
 static PlotGroup group_of(const char *title) {
-  static const char *const results[] = {"fx",    "fy",        "torque",        "cd", "cl", "cm",
-                                        "power", "flow_rate", "mean_pressure", NULL};
+  static const char *const results[] = {
+      "fx",       "fy",   "torque",    "cd", "cl", "cm", "power", "flow_rate", "mean_pressure",
+      "pressure", "rate", "water_cut", NULL};
   const char *dot = strchr(title, '.'); /* only a scalar's fluxes have one */
   return dot || find_word(title, results) >= 0 ? RESULT_PLOTS : FLOW_PLOTS;
 }
 
-/* Columns are called OWNER.QUANTITY, SCALAR.QUANTITY.OWNER, or CONTROL. Forces come first. */
-static void add_own_columns(Plots *plots, const CsvReader *table, PlotGroup group, int first) {
-  for (int n = FIXED_COLUMNS; n < table->columns; n++) {
-    const int k =
-        FIXED_COLUMNS + (n + first - 2 * FIXED_COLUMNS) % (table->columns - FIXED_COLUMNS);
+/* Columns are called OWNER.QUANTITY, SCALAR.QUANTITY.OWNER, TOTAL or CONTROL. Forces come first. */
+static void add_own_columns(Plots *plots, const CsvReader *table, PlotGroup group,
+                            const Model *model) {
+  const int fixed = model->flow ? FIXED_COLUMNS : COLUMN_ENERGY;
+  const int first = model->flow ? (int)qs_max(model->flow->bodies.first_column, fixed) : fixed;
+  for (int n = fixed; n < table->columns; n++) {
+    const int k = fixed + (n + first - 2 * fixed) % (table->columns - fixed);
+    const bool control = k >= table->columns - model->spec->scope.control_count;
     char *name = arena_printf(plots->arena, "%s", table->names[k]), *dot = strrchr(name, '.');
     if (!dot && group == FLOW_PLOTS) {
-      add_curve(plots, arena_printf(plots->arena, "the control %s", name), "", k);
+      add_curve(plots, control ? arena_printf(plots->arena, "the control %s", name) : name, "", k);
     } else if (dot && !has_coefficient(table, k)) {
       const bool owner_first = dot == strchr(name, '.');
       *dot = '\0';
@@ -73,14 +77,16 @@ static void add_own_columns(Plots *plots, const CsvReader *table, PlotGroup grou
 
 /* The last two groups end with two of the columns that every history has, for which room is kept.
  */
-static void choose_curves(Plots *plots, const CsvReader *table, int first_force, int *starts) {
+static void choose_curves(Plots *plots, const CsvReader *table, const Model *model, int *starts) {
   static const int fixed[PLOT_GROUPS][2] = {[FLOW_PLOTS] = {COLUMN_ENERGY, COLUMN_ENSTROPHY},
                                             [SOLVER_PLOTS] = {COLUMN_DT, COLUMN_ITERATIONS}};
   for (PlotGroup group = RESULT_PLOTS; group < PLOT_GROUPS; group++) {
     plots->max_charts = MAX_CHARTS - 4;
-    add_own_columns(plots, table, group, (int)qs_max(first_force, FIXED_COLUMNS));
+    add_own_columns(plots, table, group, model);
     plots->max_charts = MAX_CHARTS;
-    for (int k = 0; k < 2 && group != RESULT_PLOTS && fixed[group][k] < table->columns; k++) {
+    for (int k = 0; k < 2 && group >= (model->flow ? FLOW_PLOTS : SOLVER_PLOTS) &&
+                    fixed[group][k] < table->columns;
+         k++) {
       add_curve(plots, table->names[fixed[group][k]], "", fixed[group][k]);
     }
     starts[group + 1] = plots->charts->count;
@@ -151,10 +157,10 @@ bool read_plots(HistoryPlots *history, Arena *arena, Folder *folder, const Summa
                 Error *error) {
   Charts *charts = &history->charts;
   Plots plots = {.arena = arena, .charts = charts};
-  const double now = summary->flow->domain.now.time, end = now > 0 && isfinite(now) ? now : 1;
+  const double now = summary->model->domain->now.time, end = now > 0 && isfinite(now) ? now : 1;
   CsvReader table;
   if (csv_open(&table, arena, folder_path(folder, HISTORY_NAME), error)) {
-    choose_curves(&plots, &table, summary->flow->bodies.first_column, history->starts);
+    choose_curves(&plots, &table, summary->model, history->starts);
     while (plots.count > 0 && csv_next_row(&table)) {
       const double time = table.row[COLUMN_TIME];
       const int place = (int)qs_min(qs_max(CHART_WIDTH * time / end, 0), CHART_WIDTH - 1);
@@ -170,7 +176,8 @@ bool read_plots(HistoryPlots *history, Arena *arena, Folder *folder, const Summa
   for (int k = 0; k < charts->count; k++) {
     choose_ranges(&charts->items[k], end);
     if (k < history->starts[FLOW_PLOTS] && !summary->steady) {
-      charts->items[k].averaged_span = summary->history->statistics.span;
+      charts->items[k].shaded_span = summary->history->statistics.span;
+      charts->items[k].shade = "averaged";
     }
   }
   return no_error(error);

@@ -4,6 +4,7 @@
 #include "io/escape.h"
 #include "io/render/body_charts.h"
 #include "io/render/html.h"
+#include "io/render/match_report.h"
 #include "io/render/plots.h"
 
 #include <stdlib.h>
@@ -16,11 +17,10 @@ typedef struct {
 } Page;
 
 static void write_outcome(FILE *file, const Summary *summary) {
-  const Flow *flow = summary->flow;
+  const Domain *domain = summary->model->domain;
   fprintf(file, "<p id='outcome'><b>%s</b> at t = %g after %lld steps in %.3g s, on ",
-          summary->status, flow->domain.now.time, (long long)flow->domain.now.step,
-          summary->loop_seconds);
-  write_markup_text(file, flow->backend->name);
+          summary->status, domain->now.time, (long long)domain->now.step, summary->loop_seconds);
+  write_markup_text(file, domain->backend->name);
   fputs(", with rsbflow " RSBFLOW_VERSION "</p>\n", file);
   if (summary->failure) {
     write_element(file, "p", " class='failure'", summary->failure);
@@ -46,7 +46,7 @@ static void write_animation(FILE *file, const Animation *animation) {
 }
 
 static void write_bodies(FILE *file, const Summary *summary) {
-  const Case *spec = summary->flow->spec;
+  const Case *spec = summary->model->spec;
   int shown = 0, count = 0;
   for (int b = 0; b < spec->body_count; b++) {
     count = figure_count(&spec->bodies[b]) > count ? figure_count(&spec->bodies[b]) : count;
@@ -62,7 +62,7 @@ static void write_bodies(FILE *file, const Summary *summary) {
     fputs(shown++ == 0 ? "</tr>\n<tr>" : "<tr>", file);
     write_element(file, "th", "", spec->bodies[b].name);
     double figures[BODY_FIGURES];
-    body_figures(&summary->history->statistics, summary->flow, b, summary->steady, figures);
+    body_figures(&summary->history->statistics, summary->model->flow, b, summary->steady, figures);
     for (int k = 0; k < count; k++) {
       write_number(file, figures[k]);
     }
@@ -71,22 +71,15 @@ static void write_bodies(FILE *file, const Summary *summary) {
   fputs(shown > 0 ? "</table></div>\n" : "", file);
 }
 
-static void write_row(FILE *file, const char *name, double value) {
-  fputs("<tr>", file);
-  write_element(file, "th", "", name);
-  write_number(file, value);
-  fputs("</tr>\n", file);
-}
-
 static void write_run(FILE *file, const Summary *summary) {
-  const Flow *flow = summary->flow;
-  const Case *spec = flow->spec;
+  const Domain *domain = summary->model->domain;
+  const Case *spec = domain->spec;
   fputs("<div class='tables'>\n", file);
   fprintf(file, "<table id='run'>\n<tr><th>cells</th><td>%d &times; %d</td></tr>\n",
           spec->grid[0].cells, spec->grid[1].cells);
-  write_row(file, "mean_iterations", summary->history->iterations / (double)flow->domain.now.step);
+  write_row(file, "mean_iterations", summary->history->iterations / (double)domain->now.step);
   write_row(file, "max_divergence", summary->history->max_divergence);
-  write_row(file, "memory in MB", (double)flow->backend->most_bytes_held / 1e6);
+  write_row(file, "memory in MB", (double)domain->backend->most_bytes_held / 1e6);
   fputs("</table>\n<table id='parameters'>\n", file);
   for (int k = 0; k < spec->scope.parameter_count; k++) {
     write_row(file, spec->scope.parameters[k].name, spec->scope.parameters[k].value);
@@ -116,10 +109,12 @@ static void write_group(FILE *file, const char *heading, const Charts *charts) {
 
 static void write_page(FILE *file, const void *subject) {
   const Page *page = subject;
-  begin_page(file, page->summary->flow->spec->name);
+  begin_page(file, page->summary->model->spec->name);
   write_outcome(file, page->summary);
   write_bodies(file, page->summary);
-  write_group(file, "Forces and fluxes", &page->groups[RESULT_PLOTS]);
+  write_match(file, page->summary);
+  write_group(file, page->summary->model->flow ? "Forces and fluxes" : "Wells and sides",
+              &page->groups[RESULT_PLOTS]);
   fputs(page->animations->count > 0 ? "<h2>Pictures</h2>\n" : "", file);
   for (int k = 0; k < page->animations->count; k++) {
     if (page->animations->items[k].count > 0) {

@@ -1,7 +1,7 @@
 /* A copy of what a picture shows at one time. The flow may go on while it is drawn. */
 #pragma once
 
-#include "flow/flow.h"
+#include "io/model.h"
 
 typedef struct {
   const PictureChoice *choice;
@@ -11,8 +11,10 @@ typedef struct {
   double *solid;  /* each cell's share in a body, or NULL */
   double *stream; /* the stream function, or NULL */
   int body_count;
-  Shape *bodies;    /* their outlines are where the bodies are now */
-  double period[2]; /* or zero */
+  Shape *bodies; /* their outlines are where the bodies are now */
+  int well_count;
+  const Well *wells; /* the case's own */
+  double period[2];  /* or zero */
 } Scene;
 
-Scene capture_scene(Arena *arena, const PictureChoice *choice, Flow *flow);
+Scene capture_scene(Arena *arena, const PictureChoice *choice, const Model *model);

@@ -1,6 +1,7 @@
 /* A run's history in memory: its rows, and the statistics over every step. */
 #pragma once
 
+#include "io/model.h"
 #include "io/tables/statistics.h"
 
 typedef struct {
@@ -13,13 +14,13 @@ typedef struct {
   Statistics statistics;
 } History;
 
-History history_create(const Flow *flow);
+History history_create(const Model *model);
 void history_free(History *history);
 
 void add_history_row(History *history, const double *row);
 
-/* Takes the rows of the flow's last batch. */
-void extend_history(History *history, const Flow *flow);
+/* Takes the rows of the model's last batch. */
+void extend_history(History *history, const Model *model);
 
 /* Whether `history_every` leaves out a row. */
 static inline bool is_skipped(const Case *spec, const double *row) {

@@ -64,26 +64,26 @@ bool read_history_file(const HistoryFile *file, History *history, Error *error) 
 }
 
 static void write_header(FILE *stream, const void *subject) {
-  const Flow *flow = subject;
-  for (int k = 0; k < flow->domain.history.columns; k++) {
-    fprintf(stream, "%s%c", flow->domain.column_names[k],
-            k + 1 < flow->domain.history.columns ? ',' : '\n');
+  const Model *model = subject;
+  for (int k = 0; k < model->domain->history.columns; k++) {
+    fprintf(stream, "%s%c", model->domain->column_names[k],
+            k + 1 < model->domain->history.columns ? ',' : '\n');
   }
 }
 
 typedef struct {
-  const Flow *flow;
+  const Model *model;
   CsvReader table;
   int64_t size;
 } NarrowHistory;
 
 static void write_widened(FILE *stream, const void *subject) {
   NarrowHistory *old = *(NarrowHistory *const *)subject;
-  write_header(stream, old->flow);
+  write_header(stream, old->model);
   while (ftell(old->table.file) < old->size &&
          getline(&old->table.line, &old->table.capacity, old->table.file) > 0) {
     fwrite(old->table.line, 1, strcspn(old->table.line, "\n"), stream);
-    for (int k = old->table.columns; k < old->flow->domain.history.columns; k++) {
+    for (int k = old->table.columns; k < old->model->domain->history.columns; k++) {
       fputc(',', stream);
     }
     fputc('\n', stream);
@@ -91,21 +91,21 @@ static void write_widened(FILE *stream, const void *subject) {
 }
 
 /* The new columns are empty in the old rows. */
-static bool add_missing_columns(HistoryFile *file, const Flow *flow, Error *error) {
-  NarrowHistory old = {.flow = flow, .size = file->mark.size}, *subject = &old;
+static bool add_missing_columns(HistoryFile *file, const Model *model, Error *error) {
+  NarrowHistory old = {.model = model, .size = file->mark.size}, *subject = &old;
   if (csv_open(&old.table, &file->folder->arena, folder_path(file->folder, HISTORY_NAME), error) &&
-      old.table.columns < flow->domain.history.columns) {
+      old.table.columns < model->domain->history.columns) {
     file->widened = folder_write(file->folder, HISTORY_NAME, write_widened, &subject, error);
   }
   csv_close(&old.table);
   return no_error(error);
 }
 
-bool open_history_file(HistoryFile *file, const Flow *flow, Error *error) {
+bool open_history_file(HistoryFile *file, const Model *model, Error *error) {
   Folder *folder = file->folder;
   const bool fresh = !folder_holds(folder, HISTORY_NAME);
-  if (fresh ? !folder_write(folder, HISTORY_NAME, write_header, flow, error)
-            : !add_missing_columns(file, flow, error)) {
+  if (fresh ? !folder_write(folder, HISTORY_NAME, write_header, model, error)
+            : !add_missing_columns(file, model, error)) {
     return false;
   }
   file->descriptor = open(folder_path(folder, HISTORY_NAME), O_RDWR | O_CLOEXEC);

@@ -27,7 +27,7 @@ bool check_history_file(const HistoryFile *file, Error *error);
 bool read_history_file(const HistoryFile *file, History *history, Error *error);
 
 /* Cuts the file back to the mark, or starts a new one. */
-bool open_history_file(HistoryFile *file, const Flow *flow, Error *error);
+bool open_history_file(HistoryFile *file, const Model *model, Error *error);
 void close_history_file(HistoryFile *file);
 
 bool append_rows(HistoryFile *file, const double *rows, size_t count, int columns, Error *error);

@@ -1,8 +1,10 @@
 #include "io/tables/profiles.h"
 
 #include "flow/diagnostics/surface.h"
-#include "flow/flow.h"
 #include "io/tables/csv.h"
+#include "reservoir/record.h"
+
+#include <string.h>
 
 enum { FLOW_COLUMNS = 5 };
 
@@ -31,6 +33,34 @@ static Profile create_profile(Arena *arena, const Case *spec, bool on_surface, i
   return profile;
 }
 
+static double point_of(const Line *line, int k, int axis) {
+  return k == line->points - 1
+             ? line->to[axis]
+             : line->from[axis] + (line->to[axis] - line->from[axis]) * k / (line->points - 1);
+}
+
+static void write_reservoir_line(Folder *folder, const Reservoir *reservoir, const Line *line,
+                                 Error *error) {
+  Arena scratch = {0};
+  const size_t count = (size_t)line->points, width = 2 + VALUES_A_SAMPLE;
+  double *points = arena_array(&scratch, count, 2 * sizeof *points),
+         *values = arena_array(&scratch, count, VALUES_A_SAMPLE * sizeof *values);
+  const Profile profile = {"x,y,u,v,p,saturation", line->points, (int)width,
+                           arena_array(&scratch, count, width * sizeof(double))};
+  for (int k = 0; k < 2 * line->points; k++) {
+    points[k] = point_of(line, k / 2, k % 2);
+  }
+  sample_reservoir_at(reservoir, points, line->points, values);
+  for (size_t k = 0; k < count; k++) {
+    memcpy(profile.values + k * width, points + 2 * k, 2 * sizeof *points);
+    memcpy(profile.values + k * width + 2, values + VALUES_A_SAMPLE * k,
+           VALUES_A_SAMPLE * sizeof *values);
+  }
+  folder_write(folder, arena_printf(&scratch, "line_%s.csv", line->name), write_rows, &profile,
+               error);
+  arena_free(&scratch);
+}
+
 static void write_line(Folder *folder, Flow *flow, const Line *line, Error *error) {
   Arena scratch = {0};
   const size_t count = (size_t)line->points;
@@ -40,9 +70,7 @@ static void write_line(Folder *folder, Flow *flow, const Line *line, Error *erro
   const Profile profile = create_profile(&scratch, flow->spec, false, line->points);
   for (int k = 0; k < line->points; k++) {
     for (int d = 0; d < 2; d++) {
-      const double along = (line->to[d] - line->from[d]) * k / (line->points - 1);
-      points[k].at[d] = points[k].side[d] =
-          k == line->points - 1 ? line->to[d] : line->from[d] + along;
+      points[k].at[d] = points[k].side[d] = point_of(line, k, d);
     }
   }
   read_samples(&flow->diagnostics, points, line->points, values);
@@ -76,7 +104,7 @@ static void write_surface(Folder *folder, const Case *spec, const char *name, Su
   arena_free(&surface.arena);
 }
 
-bool write_profiles(Folder *folder, Flow *flow, Error *error) {
+static bool write_flow_profiles(Folder *folder, Flow *flow, Error *error) {
   const Case *spec = flow->spec;
   for (int k = 0; k < spec->line_count; k++) {
     write_line(folder, flow, &spec->lines[k], error);
@@ -98,4 +126,11 @@ bool write_profiles(Folder *folder, Flow *flow, Error *error) {
     }
   }
   return no_error(error);
+}
+
+bool write_profiles(Folder *folder, const Model *model, Error *error) {
+  for (int k = 0; model->reservoir && k < model->spec->line_count; k++) {
+    write_reservoir_line(folder, model->reservoir, &model->spec->lines[k], error);
+  }
+  return model->flow ? write_flow_profiles(folder, model->flow, error) : no_error(error);
 }

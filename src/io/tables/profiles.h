@@ -1,7 +1,7 @@
 /* The last state along each line, each wall and each body, as CSV files. */
 #pragma once
 
-#include "flow/flow.h"
 #include "io/folder.h"
+#include "io/model.h"
 
-bool write_profiles(Folder *folder, Flow *flow, Error *error);
+bool write_profiles(Folder *folder, const Model *model, Error *error);
