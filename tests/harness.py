@@ -137,7 +137,9 @@ class Runner:
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
 
-    def __call__(self, source, *overrides, status=0, output=None, flags=(), **options):
+    def __call__(
+        self, source, *overrides, status=0, output=None, flags=(), command=None, **options
+    ):
         """Runs a case, given as text or as a path, and checks its exit status. To save time, only a
         text that asks for pictures gets them."""
         self.count += 1
@@ -147,7 +149,7 @@ class Runner:
             overrides = ("output.pictures=()", *overrides)
         sets = [word for override in overrides for word in ("--set", override)]
         words = [path, "--backend", self.backend, "--output", folder, *sets, *flags]
-        result = Result(self.command(*words, **options), folder)
+        result = Result(self.command(*([command] if command else []), *words, **options), folder)
         assert result.status == status, result.stderr
         if status == 0 and not any("tolerance" in override for override in overrides):
             assert result.summary["max_divergence"] <= 1e-7
@@ -212,3 +214,48 @@ def cell_centres(snapshot):
 
 def fluid_volumes(snapshot):
     return np.outer(np.diff(snapshot["y"]), np.diff(snapshot["x"])) * (1 - snapshot["solid"])
+
+
+FLUIDS = {
+    "water": {"viscosity": 1e-3, "residual": 0.2},
+    "oil": {"viscosity": 5e-3, "residual": 0.15},
+}
+
+
+def well(name, at, **settings):
+    return {"name": name, "at": at, "radius": 0.1, **settings}
+
+
+def flood(nx=12, ny=9, rock=None, **settings):
+    """A small reservoir as a dict, in SI units: 120 by 90 m, with an injector and two producers."""
+    return {
+        "grid": {"x": {"range": (0, 120), "cells": nx}, "y": {"range": (0, 90), "cells": ny}},
+        "reservoir": {
+            "thickness": 5,
+            "porosity": 0.2,
+            "permeability": "2e-13*exp(sin(x/17)*cos(y/23))",
+            **FLUIDS,
+            **(rock or {}),
+        },
+        "wells": [
+            well("I", (24, 33), rate=1e-3),
+            well("A", (107, 14), pressure=2e7),
+            well("B", (93, 76), pressure=2.01e7),
+        ],
+        "time": {"end": 1e7, "max_dt": 5e5},
+        "output": {"every": 5e6},
+        **settings,
+    }
+
+
+def case_text(settings):
+    """A case file from a dict, whose lists may hold dicts."""
+
+    def written(value):
+        if isinstance(value, dict):
+            return "{ " + case_text(value).replace("\n", " ") + "}"
+        if isinstance(value, (list, tuple)):
+            return f"({', '.join(map(written, value))})"
+        return json.dumps(value)
+
+    return "".join(f"{key} = {written(value)};\n" for key, value in settings.items())

@@ -152,7 +152,7 @@ QS_INLINE Reading read_well(const Flood *flood, int well) {
                    connection->by_rate ? given : c * (given - p), 0};
 }
 
-QS_INLINE void read_connection(const Flood *flood, int k) {
+QS_INLINE double read_connection(const Flood *flood, int k) {
   const Connection *connection = &flood->connections[k];
   Reading reading = {flood->given[k], 0, 0};
   if (k < flood->wells) {
@@ -165,6 +165,11 @@ QS_INLINE void read_connection(const Flood *flood, int k) {
   reading.water_cut =
       reading.rate > 0 ? 1 : mobility_at(&flood->fluids, flood->saturation[connection->cell]).share;
   flood->readings[k] = reading;
+  return fabs(reading.rate) / 2;
+}
+
+QS_INLINE void read_connection_done(const Flood *flood, double sum) {
+  flood->tally->exchange = sum;
 }
 
 typedef struct {

@@ -164,10 +164,10 @@ bool solve_posed(Equations *equations, const Flood *flood, Error *error) {
     domain->backend->ops->zero(domain->backend, system->rows.solution,
                                (size_t)cells * sizeof(double));
   }
-  qs_cg_set_goal(
-      system->cg,
-      (QsCgGoal){0, choice->tolerance * equations->tally.drive / qs_max(sqrt(cells) / 16, 1),
-                 choice->max_iterations});
+  qs_cg_set_goal(system->cg,
+                 (QsCgGoal){0,
+                            choice->tolerance * flow_scale(equations) / qs_max(sqrt(cells) / 16, 1),
+                            choice->max_iterations});
   lattice_system_solve(system);
   if (!equations->grounded) {
     OVER_CELLS(domain, find_level, &domain->fields.mesh, flood, &system->rows);
@@ -181,7 +181,7 @@ bool solve_posed(Equations *equations, const Flood *flood, Error *error) {
                     "%d iterations; likely "
                     "cause: solver.max_iterations (%d) is too low for this permeability's "
                     "contrasts and solver.tolerance (%g)",
-                    domain->now.time, equations->solve.peak / equations->tally.drive,
+                    domain->now.time, equations->solve.peak / flow_scale(equations),
                     equations->solve.iterations, choice->max_iterations, choice->tolerance));
 }
 

@@ -17,6 +17,9 @@ typedef struct {
   Triangle triangle; /* for derivatives */
   int connections;
   bool grounded;
+  /* Of the right-hand side, that really flows. The tolerance counts from that, since a given
+   * pressure behind tight rock moves far less than it drives. */
+  double flowing_share;
   Tally tally;     /* the host's copy */
   QsCgState solve; /* the last one */
   QsGraph *transport_loop, *triangle_loops[2];
@@ -28,6 +31,10 @@ void free_equations(Equations *equations);
 
 /* The triangle's arrays. */
 void declare_triangle(Equations *equations);
+
+static inline double flow_scale(const Equations *equations) {
+  return equations->flowing_share * equations->tally.drive;
+}
 
 /* A flood may be the equations' own, or a copy that points to other saturations and pressures. */
 void set_side_pressures(const Equations *equations, const Flood *flood);

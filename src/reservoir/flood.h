@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
   double drive;        /* the sum of the right-hand side's magnitudes */
   double mean;         /* of the solution, where its level is free */
+  double exchange;     /* half the sum of the connections' rates, without their signs */
   double throughput;   /* the sum of all that enters each cell */
   double flushing;     /* that of its square over the cell's volume */
   double water;        /* the mobile pore volume that it fills */

@@ -14,7 +14,7 @@
   KERNEL(GRID_REDUCE(double, 1), find_level, (Mesh, Flood, LatticeRows))                           \
   KERNEL(GRID, take_pressure, (Mesh, Flood, LatticeRows))                                          \
   KERNEL(GRID, find_fluxes, (Mesh, Flood))                                                         \
-  KERNEL(EACH, read_connection, (Flood))                                                           \
+  KERNEL(REDUCE(double, 1), read_connection, (Flood))                                              \
   KERNEL(GRID_REDUCE(FloodMeasures, 3), measure_flood, (Mesh, Flood))                              \
   KERNEL(GRID, begin_transport, (Mesh, Flood, Transport, Substep))                                 \
   KERNEL(GRID, sweep_saturation, (Mesh, Flood, Transport))                                         \

@@ -102,18 +102,16 @@ void record_state(Reservoir *reservoir, double courant, int iterations) {
            (size_t)equations->connections * sizeof(Reading));
   double *const row = domain->rows + (ptrdiff_t)domain->now.batch.rows++ * domain->history.columns,
                 *next = row + COLUMN_ENERGY;
-  double gross = 0;
   for (int k = 0; k < equations->connections; k++) {
     reservoir->readings[k].pressure += reservoir->scales.datum;
-    gross += fabs(reservoir->readings[k].rate) / 2;
   }
   row[COLUMN_STEP] = (double)domain->now.step;
   row[COLUMN_TIME] = domain->now.time;
   row[COLUMN_DT] = domain->now.dt[0];
   row[COLUMN_CFL] = courant;
   row[COLUMN_ITERATIONS] = iterations;
-  row[COLUMN_RESIDUAL] = tally->drive > 0 ? equations->solve.peak / tally->drive : 0;
-  row[COLUMN_DIVERGENCE] = gross > 0 ? tally->imbalance / gross : 0;
+  row[COLUMN_RESIDUAL] = tally->drive > 0 ? equations->solve.peak / flow_scale(equations) : 0;
+  row[COLUMN_DIVERGENCE] = tally->drive > 0 ? tally->imbalance / flow_scale(equations) : 0;
   for (int k = 0; k < equations->flood.wells * WELL_QUANTITIES; k++) {
     *next++ = *quantity_of(&reservoir->readings[k / WELL_QUANTITIES],
                            (WellQuantity)(k % WELL_QUANTITIES));

@@ -147,6 +147,7 @@ bool reservoir_restart(Reservoir *reservoir, const double *saturation, Error *er
   copy_padded(domain, flood->pressure, NULL);
   domain->backend->ops->zero(domain->backend, flood->tally, sizeof(Tally));
   domain->now = (Integrator){0};
+  reservoir->equations.flowing_share = 1;
   reservoir->progress = (Progression){.ramp = FIRST_RAMP};
   for (int k = 0; k < reservoir->spec->reservoir->match.count; k++) {
     reservoir->predictions[k] = NAN;
@@ -238,6 +239,7 @@ void archive_reservoir(Archive *archive, Reservoir *reservoir) {
   archive_state(archive, &domain->registry, (const bool[STATE_ROLES]){[ESSENTIAL] = true}, false);
   archive_controls(archive, domain);
   ARCHIVE(archive, "progress", DOUBLES, reservoir->progress);
+  ARCHIVE(archive, "flowing_share", DOUBLES, equations->flowing_share);
   ARCHIVE(archive, "datum", DOUBLES, reservoir->scales.datum);
   archive_array(archive, (NamedArray){"wells", DOUBLES, (size_t)equations->connections,
                                       WELL_QUANTITIES, reservoir->readings});

@@ -8,6 +8,7 @@
 #include "reservoir/rock.h"
 
 #define DEFAULT_COURANT 1.0
+#define ROUNDING 1e-15
 #define RAMP_GROWTH 1.25
 #define OVERSHOOT 1.5 /* of a step, beyond which it is tried again */
 
@@ -57,13 +58,23 @@ static bool solve_pressure(Reservoir *reservoir, double from, double to, Error *
   }
   assemble_flood(equations, flood);
   reservoir->progress.assemblies++;
-  OVER_CELLS(domain, pose_darcy, &domain->fields.mesh, flood, &equations->system.rows);
-  if (!solve_posed(equations, flood, error)) {
-    return false;
+  int iterations = 0;
+  for (bool again = true; again;) {
+    const double assumed = equations->flowing_share;
+    OVER_CELLS(domain, pose_darcy, &domain->fields.mesh, flood, &equations->system.rows);
+    solve_posed(equations, flood, error);
+    find_flow(equations, flood);
+    OVER_CELLS(domain, measure_flood, &domain->fields.mesh, flood);
+    iterations += equations->solve.iterations;
+    if (read_tally(equations, error) && equations->tally.drive > 0) {
+      equations->flowing_share = qs_min(qs_max(equations->tally.exchange / equations->tally.drive,
+                                               ROUNDING / reservoir->spec->solver.tolerance),
+                                        1);
+    }
+    again = no_error(error) && equations->flowing_share < 0.8 * assumed;
   }
-  find_flow(equations, flood);
-  OVER_CELLS(domain, measure_flood, &domain->fields.mesh, flood);
-  return read_tally(equations, error);
+  equations->solve.iterations = iterations;
+  return no_error(error);
 }
 
 static void remember_pressure(const Reservoir *reservoir) {

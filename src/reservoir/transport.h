@@ -2,12 +2,13 @@
  *
  *   V (s - s0) / dt = sum over inflows of q (G_upstream - G),     G = (1 - w) f(s) + w f(s0)
  *
- * G is water's share of what leaves a cell, and is 1 for what enters the reservoir. With w = 1/2
- * this is the trapezoidal rule. Where a cell's Courant number c is large, as near wells, w falls
- * below 1 / c, which keeps s in range at any step (Blunt and Rubin 1992, J. Comput. Phys. 102,
- * 194). Each Jacobi sweep takes one Newton step in every cell, which stops at the inflection of f
- * (Jenny, Tchelepi and Lee 2009, J. Comput. Phys. 228, 7497). Fluxes run downhill in pressure, so
- * the system is triangular and the sweeps converge. */
+ * G is water's share of what leaves a cell, and is 1 for what enters the reservoir. The weight w
+ * stays below 1 / c, c being the cell's Courant number, which keeps s in range at any step (Blunt
+ * and Rubin 1992, J. Comput. Phys. 102, 194). Away from wells it is a little over the trapezoidal
+ * rule's 1/2, and so takes back part of upwinding's diffusion. Each Jacobi sweep takes one Newton
+ * step in every cell, which stops at the inflection of f (Jenny, Tchelepi and Lee 2009, J. Comput.
+ * Phys. 228, 7497). Fluxes run downhill in pressure, so the system is triangular and the sweeps
+ * converge. */
 #pragma once
 
 #include "reservoir/flood.h"
@@ -42,13 +43,13 @@ typedef struct {
   double value, slope;
 } Explicitness;
 
-/* w = (16 + c^4)^(-1/4). The root of the squared fluxes bounds a cell's throughput, and unlike that
+/* w = (4 + c^4)^(-1/4). The root of the squared fluxes bounds a cell's throughput, and unlike that
  * is smooth. It does not see a well, whose cell is fully implicit. */
 QS_INLINE Explicitness explicitness(const Mesh *mesh, const Flood *flood, double storage, int at,
                                     bool irregular) {
   const double reach = flood->fluids.steepest / storage,
                c2 = reach * reach * squared_fluxes(mesh, flood, at);
-  const double w = well_in(flood, at, irregular) >= 0 ? 0 : 1 / sqrt(sqrt(16 + c2 * c2));
+  const double w = well_in(flood, at, irregular) >= 0 ? 0 : 1 / sqrt(sqrt(4 + c2 * c2));
   return (Explicitness){w, -w * (w * w * c2) * (w * reach) * (w * reach)};
 }
 
@@ -85,6 +86,9 @@ QS_INLINE void begin_transport(const Mesh *mesh, const Flood *flood, const Trans
   }
 }
 
+/* Ahead of a front s dies away into subnormal numbers, which are slow. */
+#define TRACE 1e-30
+
 /* Returns the cell's residual before the step, as a share of its storage and its throughput. */
 QS_INLINE double relax_saturation(const Mesh *mesh, const Flood *flood, const Transport *transport,
                                   int at) {
@@ -99,7 +103,7 @@ QS_INLINE double relax_saturation(const Mesh *mesh, const Flood *flood, const Tr
                           gather_upstream(mesh, flood, transport->from, 1, at);
   const double newton = s - residual / (storage + inflow * slope);
   const double safe = (newton - turn) * (s - turn) < 0 ? turn : newton;
-  const double next = qs_min(qs_max(safe, qs_min(s0, 0)), qs_max(s0, 1));
+  const double next = qs_min(qs_max(fabs(safe) < TRACE ? 0 : safe, qs_min(s0, 0)), qs_max(s0, 1));
   flood->saturation[at] = next;
   transport->to[at] = mobile_share(g + slope * (next - s));
   return fabs(residual) / (storage + inflow);
