@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import scipy.io
+import scipy.sparse
 
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
 SYMMETRIC = BANNER.replace("general", "symmetric")
@@ -99,6 +101,24 @@ def test_a_general_file_with_several_right_hand_sides_at_any_scale(run, scale):
     np.testing.assert_allclose(scale * x, np.linalg.solve(matrix, b), atol=1e-11)
 
 
+@pytest.mark.parametrize("scale", [1e170, 1e-170])
+def test_a_right_hand_side_at_any_scale(run, scale):
+    run.write(array(np.full((3, 1), scale)), "b.mtx")
+    x, _, _ = solve(run, SMALL, "--rhs", "b.mtx")
+    np.testing.assert_allclose(x[:, 0] / scale, SMALL_SOLUTION, rtol=1e-14)
+
+
+def test_files_that_scipy_writes(run):
+    matrix = np.array([[4, 1], [1, 3]], dtype=np.uint16)
+    skew = scipy.sparse.coo_matrix(([0.0, 2, -2], ([0, 1, 0], [0, 0, 1])))
+    scipy.io.mmwrite(run.folder / "b.mtx", skew, symmetry="skew-symmetric")
+    for form in (np.array, scipy.sparse.coo_matrix):
+        scipy.io.mmwrite(run.folder / "a.mtx", form(matrix))
+        assert "unsigned-integer" in (run.folder / "a.mtx").read_text()
+        x, _, _ = solve(run, run.folder / "a.mtx", "--rhs", "b.mtx")
+        np.testing.assert_allclose(matrix @ x, skew.toarray(), atol=1e-14)
+
+
 @pytest.mark.parametrize("half", [np.tril, np.triu])
 def test_a_triangle_is_solved(run, half):
     matrix = half(laplacian(40, -0.3))
@@ -175,6 +195,9 @@ def test_a_file_as_people_save_it(run, text):
         ("", "the file is empty"),
         ("3 3 1\n1 1 1\n", "line 1: expected a banner"),
         (SMALL.replace("real", "double"), "line 1: the banner has 'double'"),
+        (SMALL.replace("real", "unsigned-integer"), "line 4: the value -1 is negative"),
+        (SMALL.replace("real ", "unsigned-integer skew-"), "line 1: unsigned integers are skew"),
+        (SMALL.replace("real ", "real skew-"), "line 3: the diagonal of a skew-symmetric"),
         (SMALL.replace("3 3 5", "3 4 5"), "line 2: a matrix with a symmetry is square"),
         (SMALL.replace("3 2 -1", "4 2 -1"), "line 6: the row 4 is out of the range 1 to 3"),
         (SMALL.replace("3 2 -1", "3 0 -1"), "line 6: the column 0 is out of the range"),

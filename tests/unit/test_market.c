@@ -45,6 +45,8 @@ static void every_kind_of_file_is_read_and_written(void **state) {
       {"coordinate pattern symmetric", "2 2 1\n2 1\n", {0, 1, 1, 0}},
       {"coordinate real skew-symmetric", "2 2 1\n2 1 3\n", {0, -3, 3, 0}},
       {"coordinate real skew-symmetric", "2 2 1\n1 2 3\n", {0, 3, -3, 0}},
+      {"coordinate real skew-symmetric", "2 2 2\n1 1 0\n2 1 3\n", {0, -3, 3, 0}},
+      {"coordinate unsigned-integer symmetric", "2 2 1\n2 1 3\n", {0, 3, 3, 0}},
       {"coordinate complex general", "1 2 1\n1 2 1 2\n", {0, 1 + 2 * I}},
       {"coordinate complex symmetric", "2 2 1\n2 1 1 2\n", {0, 1 + 2 * I, 1 + 2 * I, 0}},
       {"coordinate complex hermitian", "2 2 2\n1 1 5 0\n2 1 1 2\n", {5, 1 - 2 * I, 1 + 2 * I, 0}},

@@ -53,17 +53,18 @@ void qs_leave_c_locale(locale_t before) {
 
 /* Why the reader would refuse an entry, or NULL. */
 static const char *entry_fault(const QsMarket *m, int k) {
+  const QsNumber value =
+      m->field == QS_PATTERN ? qs_real(1) : qs_get_number(qs_market_type(m), m->values, k);
   if (m->format == QS_COORDINATE) {
     const int row = m->row_of[k], column = m->column_of[k];
     if (row < 0 || row >= m->rows || column < 0 || column >= m->columns) {
       return "is outside the matrix";
     }
-    if (m->symmetry != QS_GENERAL && column > row - (m->symmetry == QS_SKEW_SYMMETRIC)) {
+    const bool strictly = m->symmetry == QS_SKEW_SYMMETRIC && !z_is_zero(value);
+    if (m->symmetry != QS_GENERAL && column > row - strictly) {
       return "is outside the lower triangle";
     }
   }
-  const QsNumber value =
-      m->field == QS_PATTERN ? qs_real(1) : qs_get_number(qs_market_type(m), m->values, k);
   if (!qs_is_finite(value)) {
     return "is not finite";
   }

@@ -17,6 +17,7 @@ typedef struct {
   long long line;
   char text[MAX_LINE_LENGTH + 1], *words[MAX_WORDS];
   int word_count;
+  bool is_unsigned;       /* SciPy's kind of integer */
   long long side_seen[2]; /* the last line with an entry below, and above, the diagonal */
 } Reader;
 
@@ -100,10 +101,15 @@ static void read_banner(Reader *r, QsMarket *m) {
   } else {
     read_choice(r, r->words[1], (const char *const[]){"matrix", NULL});
     m->format = (QsMarketFormat)read_choice(r, r->words[2], qs_market_formats);
-    m->field = (QsMarketField)read_choice(r, r->words[3], qs_market_fields);
+    r->is_unsigned = strcasecmp(r->words[3], "unsigned-integer") == 0;
+    m->field =
+        r->is_unsigned ? QS_INTEGERS : (QsMarketField)read_choice(r, r->words[3], qs_market_fields);
     m->symmetry = (QsMarketSymmetry)read_choice(r, r->words[4], qs_market_symmetries);
     if (qs_market_conflict(m)) {
       refuse(r, "%s", qs_market_conflict(m));
+    } else if (r->is_unsigned && m->symmetry == QS_SKEW_SYMMETRIC) {
+      refuse(r,
+             "unsigned integers are skew-symmetric only by wrapping round; save them as general");
     }
   }
 }
@@ -135,6 +141,8 @@ static double read_real(const Reader *r, int word, bool whole) {
     refuse(r, "the value %.40s is not finite", text);
   } else if (whole && number != floor(number)) {
     refuse(r, "the value %.40s is not an integer, as the banner says", text);
+  } else if (r->is_unsigned && number < 0) {
+    refuse(r, "the value %.40s is negative, but the banner says unsigned", text);
   }
   return number;
 }
@@ -181,8 +189,8 @@ static QsNumber mirror_down(Reader *r, const QsMarket *m, int k, QsNumber value)
   const int row = m->row_of[k], column = m->column_of[k];
   const bool upper = column > row, skew = m->symmetry == QS_SKEW_SYMMETRIC;
   if (row == column) {
-    if (skew) {
-      refuse(r, "a skew-symmetric file lists nothing on the diagonal");
+    if (skew && !z_is_zero(value)) {
+      refuse(r, "the diagonal of a skew-symmetric matrix is zero");
     } else if (m->symmetry == QS_HERMITIAN && !qs_is_nearly_real(value)) {
       refuse(r, "the diagonal of a Hermitian matrix is real");
     }
