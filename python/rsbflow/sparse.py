@@ -181,9 +181,10 @@ class Matrix(LinearOperator):  # type: ignore[misc]
         else:
             default = 1e-10 if self.dtype == np.float64 else 1e-4
             limit = 1000 + 20 * self.shape[0] if max_iterations is None else max_iterations
+            cg = self._solver(preconditioner)
             self._iterate(
-                self._solver(preconditioner),
-                rhs,
+                cg,
+                self._scalable(cg, rhs, x) if is_on_gpu(b) else rhs,
                 x,
                 default if tolerance is None else tolerance,
                 min(limit, 2**31 - 1),
@@ -200,6 +201,17 @@ class Matrix(LinearOperator):  # type: ignore[misc]
                     qs.qs_cg_refresh(cg)
             self._solvers[preconditioner] = cg
         return self._solvers[preconditioner]
+
+    def _scalable(self, cg: Any, b: View, x: View) -> View:
+        """A b on the GPU, or a copy on the host if it is so far from 1 that CG must scale it."""
+        with self._backend as backend:
+            qs.qs_cg_set_goal(cg, (1, 0, 0))
+            qs.qs_cg_solve(cg, b.pointer, x.pointer)
+            if 1e-100 < qs.qs_cg_result(cg).first_norm < 1e100:
+                return b
+            copy = host_view(np.zeros(b.shape, self.dtype), self.dtype)
+            backend.ops.download(backend, copy.pointer, b.pointer, b.shape[0] * self.dtype.itemsize)
+        return copy
 
     def _iterate(self, cg: Any, b: View, x: View, tolerance: float, limit: int) -> None:
         """CG's residual drifts from the true one, so it starts again while that helps."""

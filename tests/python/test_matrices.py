@@ -36,6 +36,13 @@ def test_cg_meets_its_tolerance_in_the_true_residual(backend, preconditioner):
     assert not a.solve(np.zeros(400), preconditioner=preconditioner).any()
 
 
+@pytest.mark.parametrize("scale", [1e170, 1e-170])
+def test_cg_takes_a_right_hand_side_whose_squares_are_out_of_range(backend, scale):
+    b = random.normal(size=400)
+    x = Matrix(POISSON, backend).solve(scale * b) / scale
+    assert np.linalg.norm(POISSON @ x - b) <= 1e-10 * np.linalg.norm(b)
+
+
 @pytest.mark.parametrize("part", [sp.tril, sp.triu])
 def test_a_triangle_is_solved_by_substitution(backend, part):
     triangle, b = part(POISSON) * (1 + 2j), random.normal(size=(400, 2))

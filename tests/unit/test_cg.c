@@ -112,6 +112,40 @@ static void the_scale_of_the_right_hand_side_does_not_matter(void **state) {
   }
 }
 
+/* The squares of these leave a double's range. The vectors are on the host. */
+static void a_right_hand_side_far_from_one_is_scaled(void **state) {
+  (void)state;
+  const Triplets t = random_network(0.01);
+  double *widths = host_doubles(NX);
+  for (int k = 0; k < NX; k++) {
+    widths[k] = 1;
+  }
+  const QsLattice lattice = {
+      .axis = {{NX, widths, .periodic = false}, {NY, widths, .periodic = false}}};
+  const double *shape = random_doubles(N), scales[] = {1, 1e170, 1e-170, 1e300, 1e-290};
+  QsMatrix *matrix = build(&t);
+  for (int kind = QS_MULTIGRID; kind <= QS_CHOLESKY; kind++) {
+    QsCg *cg = qs_cg_create(matrix, &(QsCgOptions){kind, .lattice = &lattice});
+    qs_cg_refresh(cg);
+    qs_cg_set_goal(cg, tight);
+    double unit_norm = 0, *exact = host_doubles(N), *x = host_doubles(N);
+    for (int s = 0; s < 5; s++) {
+      for (int k = 0; k < N; k++) {
+        exact[k] = scales[s] * shape[k];
+        x[k] = scales[s] * (k % 2);
+      }
+      qs_cg_solve(cg, plain_product(&t, exact), x);
+      const QsCgState result = qs_cg_result(cg);
+      unit_norm = s == 0 ? result.first_norm : unit_norm;
+      assert_int_equal(result.outcome, QS_CONVERGED);
+      assert_at_most(fabs(result.first_norm / scales[s] / unit_norm - 1), 1e-12);
+      assert_at_most(relative_difference(x, exact, N), 1e-9);
+    }
+    qs_cg_free(cg);
+  }
+  qs_matrix_free(matrix);
+}
+
 static void failures_are_named(void **state) {
   (void)state;
   const Triplets good = random_network(0.01), indefinite = random_network(-3);
@@ -201,6 +235,7 @@ int main(int count, char **words) {
       TEST(every_preconditioner_and_product_finds_the_solution),
       TEST(a_singular_system_ignores_the_mean_of_its_right_hand_side),
       TEST(the_scale_of_the_right_hand_side_does_not_matter),
+      TEST(a_right_hand_side_far_from_one_is_scaled),
       TEST(failures_are_named),
       TEST(a_device_is_chosen_by_number),
       TEST(cholesky_is_exact_on_a_full_band_in_both_real_types),

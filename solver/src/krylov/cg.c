@@ -16,6 +16,7 @@ struct QsCg {
   QsBuffer staged[2];
   QsGraph *loop;
   const QsFusedKernels *fused; /* or NULL */
+  bool steered;                /* by the caller's kernels, so no solve may wait */
 };
 
 static void find_alpha(const QsCg *cg) {
@@ -79,6 +80,74 @@ static void find_first_residual(const QsCg *cg) {
   cg->kernels->cg_first_residual(backend, v, v->rows);
 }
 
+static void run_iterations(QsCg *cg) {
+  QsBackend *backend = cg->pool.backend;
+  backend->ops->repeat(backend, iterate, cg, &cg->vectors.state->running, &cg->loop);
+}
+
+static double entry_of(const QsCg *cg, const void *vector, int k) {
+  return qs_get_number(cg->matrix->shape.type, vector, k).re;
+}
+
+/* Solves A d = r / 2^e from zero, and adds 2^e d to x. Both arrays are on the host. */
+static void solve_scaled(QsCg *cg, void *r, void *x, int e) {
+  QsBackend *backend = cg->pool.backend;
+  const QsType type = cg->matrix->shape.type;
+  QsCgVectors *v = &cg->vectors;
+  const size_t bytes = (size_t)v->rows * qs_type_size(type);
+  const QsCgGoal goal = qs_cg_result(cg).goal;
+  for (int k = 0; k < v->rows; k++) {
+    qs_set_number(type, r, k, qs_real(ldexp(entry_of(cg, r, k), -e)));
+  }
+  backend->ops->upload(backend, v->r, r, bytes);
+  backend->ops->download(backend, x, v->x, bytes);
+  backend->ops->zero(backend, v->x, bytes);
+  v->b = v->r;
+  qs_cg_set_goal(cg, (QsCgGoal){goal.reduction, ldexp(goal.peak, -e), goal.max_iterations});
+  find_first_residual(cg);
+  run_iterations(cg);
+  QsCgState state = qs_cg_result(cg);
+  void *d = r;
+  backend->ops->download(backend, d, v->x, bytes);
+  for (int k = 0; k < v->rows; k++) {
+    qs_set_number(type, x, k, qs_real(entry_of(cg, x, k) + ldexp(entry_of(cg, d, k), e)));
+    state.outcome = isfinite(entry_of(cg, x, k)) ? state.outcome : QS_NOT_FINITE;
+  }
+  state.goal = goal;
+  double *sizes[] = {&state.first_norm, &state.norm, &state.peak, &state.first_mean};
+  for (size_t k = 0; k < sizeof sizes / sizeof *sizes; k++) {
+    *sizes[k] = ldexp(*sizes[k], e);
+  }
+  backend->ops->upload(backend, v->x, x, bytes);
+  backend->ops->upload(backend, v->state, &state, sizeof state);
+}
+
+/* The squares of a residual that is far from 1 overflow or vanish, so it is scaled first. */
+static void run_at_any_scale(QsCg *cg) {
+  QsBackend *backend = cg->pool.backend;
+  const double norm = qs_cg_result(cg).first_norm;
+  if (norm > 1e-30 && norm < 1e30) {
+    run_iterations(cg);
+    return;
+  }
+  const size_t rows = (size_t)cg->vectors.rows, size = qs_type_size(cg->matrix->shape.type);
+  QsPool scratch = {.backend = backend};
+  void *r = qs_pool_host(&scratch, rows, size), *x = qs_pool_host(&scratch, rows, size);
+  double largest = 0;
+  if (x && rows > 0) {
+    backend->ops->download(backend, r, cg->vectors.r, rows * size);
+    for (int k = 0; k < cg->vectors.rows; k++) {
+      largest = fmax(largest, fabs(entry_of(cg, r, k)));
+    }
+  }
+  if (largest > 0 && isfinite(largest) && !isnan(norm)) {
+    solve_scaled(cg, r, x, ilogb(largest));
+  } else {
+    run_iterations(cg);
+  }
+  qs_pool_free(&scratch);
+}
+
 void qs_cg_solve(QsCg *cg, const void *b, void *x) {
   QsBackend *backend = cg->pool.backend;
   const QsType type = cg->matrix->shape.type;
@@ -91,7 +160,12 @@ void qs_cg_solve(QsCg *cg, const void *b, void *x) {
   v->b = given.usable.data;
   v->x = sought.usable.data;
   find_first_residual(cg);
-  backend->ops->repeat(backend, iterate, cg, &v->state->running, &cg->loop);
+  const bool waits = backend->kind == QS_CPU || v->b != b || v->x != x;
+  if (waits && !cg->steered) {
+    run_at_any_scale(cg);
+  } else {
+    run_iterations(cg);
+  }
   qs_unstage(&sought);
 }
 
@@ -197,6 +271,7 @@ void *qs_cg_spare_rhs(QsCg *cg) {
 }
 
 QsCgState *qs_cg_state(QsCg *cg) {
+  cg->steered = true;
   return cg->vectors.state;
 }
 
