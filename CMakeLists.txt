@@ -6,6 +6,7 @@ option(RSBFLOW_WERROR "Treat warnings as errors" OFF)
 option(RSBFLOW_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 include(solver/Toolchain.cmake)
+include(solver/Fortran.cmake)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(RSBFLOW_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:C>:-Werror>

@@ -2,6 +2,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(quadsparse VERSION 0.1.0 LANGUAGES C)
 include(Toolchain.cmake)
+include(Fortran.cmake)
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -47,6 +48,8 @@ target_include_directories(quadsparse_blas INTERFACE
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/quadsparse/blas>)
 set_target_properties(quadsparse_blas PROPERTIES EXPORT_NAME blas)
 
+add_subdirectory(fortran)
+
 # The package files find the rest from their own place, so an installed tree can be moved.
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME quadsparse)
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/quadsparse)
@@ -60,7 +63,7 @@ endforeach()
 write_basic_package_version_file(quadsparse-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/quadsparse-config-version.cmake
         DESTINATION ${cmake_folder})
-install(TARGETS quadsparse_shared quadsparse_blas EXPORT quadsparse)
+install(TARGETS quadsparse_shared quadsparse_blas ${fortran_target} EXPORT quadsparse)
 install(EXPORT quadsparse NAMESPACE quadsparse:: FILE quadsparse-config.cmake
         DESTINATION ${cmake_folder})
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -18,6 +18,28 @@ foreach(name blas_with_librsb blas_with_quadsparse)
   target_compile_options(${name} PRIVATE -O0)
 endforeach()
 
+# Each Fortran program that librsb can run is built with both libraries too.
+if(WITH_FORTRAN)
+  find_path(librsb_modules blas_sparse.mod REQUIRED)
+  add_library(start_librsb OBJECT start_librsb.c)
+  target_link_libraries(start_librsb PUBLIC ${librsb})
+  foreach(source fortran_77.f librsb_module.f90 standard_module.f90)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name}_with_quadsparse ${source})
+    target_link_libraries(${name}_with_quadsparse PRIVATE quadsparse_blas)
+    target_compile_options(${name}_with_quadsparse PRIVATE -O0)
+    if(NOT name STREQUAL standard_module)
+      add_executable(${name}_with_librsb ${source})
+      target_link_libraries(${name}_with_librsb PRIVATE start_librsb)
+      target_compile_options(${name}_with_librsb PRIVATE -O0)
+    endif()
+  endforeach()
+  # CMake would drop a system folder, where gfortran does not look for modules.
+  target_compile_options(librsb_module_with_librsb PRIVATE -I${librsb_modules})
+  target_include_directories(fortran_77_with_librsb
+                             PRIVATE ${PROJECT_BINARY_DIR}/solver/fortran/include)
+endif()
+
 add_executable(beside_librsb beside_librsb.c ${PROJECT_SOURCE_DIR}/src/cli/sparse/samples.c)
 target_link_libraries(beside_librsb PRIVATE rsbflow_core ${librsb})
 

@@ -3,7 +3,8 @@
  *
  * librsb 1.3.0.2 gives wrong results for usaxpy, for ussm by row, and for usmm with two different
  * leading dimensions; test_blas.c checks those against known values. With a unit diagonal, its usmm
- * writes into the gaps between vectors, so there are none then. */
+ * writes into the gaps between vectors, so there are none then. It ignores the transposition in
+ * usrows_scale and usget_infinity_norm, and the base in usset_element. */
 #include <rsb.h>
 
 #include <blas_sparse.h>

@@ -7,6 +7,13 @@
 
 enum { QS_BLAS_FAILED = -1 };
 
+/* A routine's name in a template's type. */
+#define d_blas(name) BLAS_d##name
+#define s_blas(name) BLAS_s##name
+#define z_blas(name) BLAS_z##name
+#define c_blas(name) BLAS_c##name
+#define BLAS(name) TYPED(blas)(name)
+
 typedef struct {
   QsPool pool;
   QsShape shape; /* without its structure, which is set from `structure` at the end */
@@ -32,6 +39,12 @@ static inline QsHalf qs_blas_half(const QsHandle *handle) {
                : (QsHalf){kinds[k / 2], k % 2 ? QS_UPPER : QS_LOWER};
 }
 
+/* False where the structure or a unit diagonal implies the value. */
+static inline bool qs_blas_is_inserted(const QsHandle *handle, int64_t row, int64_t column) {
+  return row == column ? !handle->unit_diagonal
+                       : qs_blas_half(handle).triangle != (column > row ? QS_LOWER : QS_UPPER);
+}
+
 /* Routines take turns. All between these two has the handles and the back end to itself, and
  * records failures there; leaving moves the failure to the thread's message. */
 QsBackend *qs_blas_enter(void);
@@ -43,13 +56,27 @@ int qs_blas_finish(QsBackend *backend);
 /* Enters with a handle's back end. NULL, having left again, if there is no such handle. */
 QsHandle *qs_blas_enter_handle(blas_sparse_matrix number);
 
+/* With the default properties and no size. NULL on failure. */
+QsHandle *qs_blas_new_handle(QsBackend *backend, QsType type);
+
 /* Gives the handle a number. It is freed instead if anything has failed. */
 blas_sparse_matrix qs_blas_register(QsHandle *handle);
 
 /* False, with the failure recorded, unless the handle has this type and is or is not ended. */
 bool qs_blas_expect(const QsHandle *handle, QsType type, bool ended);
 
+/* False, with the failure recorded, unless this is a blas_trans_type. */
+bool qs_blas_is_transposition(const QsHandle *handle, int transpose);
+
 void qs_blas_drop_entries(QsHandle *handle);
+int qs_blas_entry_count(const QsHandle *handle);
+
+/* Why the matrix cannot have this value at these indices from zero, or NULL. */
+const char *qs_blas_entry_fault(const QsHandle *handle, int64_t row, int64_t column,
+                                QsNumber value);
+
+/* Block (i, j), counted from the handle's base. A failure is recorded if there is none. */
+QsBlock qs_blas_block(const QsHandle *handle, int i, int j);
 
 /* An axis has `count` blocks, with the given sizes or all of one size. */
 typedef struct {

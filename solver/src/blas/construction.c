@@ -25,16 +25,9 @@ static int measure_axis(QsHandle *handle, int axis, QsBlasAxis given, bool block
 
 blas_sparse_matrix qs_blas_begin(QsType type, bool blocked, QsBlasAxis rows, QsBlasAxis columns) {
   QsBackend *backend = qs_blas_enter();
-  QsPool pool = {.backend = backend};
-  QsHandle *handle = qs_pool_host(&pool, 1, sizeof *handle);
+  QsHandle *handle = qs_blas_new_handle(backend, type);
   blas_sparse_matrix number = QS_BLAS_FAILED;
   if (handle) {
-    *handle = (QsHandle){.pool = pool,
-                         .shape = {.type = type},
-                         .state = blas_new_handle,
-                         .structure = blas_general,
-                         .order = blas_rowmajor,
-                         .hint = blas_irregular};
     handle->shape.rows = measure_axis(handle, 0, rows, blocked);
     handle->shape.columns = measure_axis(handle, 1, columns, blocked);
     number = qs_blas_register(handle);
@@ -55,27 +48,33 @@ static void append(QsHandle *handle, int row, int column, QsNumber value) {
 }
 
 /* Dense blocks reach over the diagonal, so zeros may be given where no entry can be. */
-static void insert_entry(QsHandle *handle, int64_t row, int64_t column, QsNumber value) {
-  const QsHalf half = qs_blas_half(handle);
-  const bool implied = row == column && handle->unit_diagonal;
-  const bool beyond = row != column && half.triangle == (column > row ? QS_LOWER : QS_UPPER);
-  const char *fault = NULL;
+const char *qs_blas_entry_fault(const QsHandle *handle, int64_t row, int64_t column,
+                                QsNumber value) {
   if (row < 0 || row >= handle->shape.rows || column < 0 || column >= handle->shape.columns) {
-    fault = "is outside the matrix";
-  } else if (!qs_is_finite(value)) {
-    fault = "is not finite";
-  } else if (beyond && !z_is_zero(value)) {
-    fault = "is outside the declared triangle";
-  } else if (implied && !(value.im == 0 && (value.re == 0 || value.re == 1))) {
-    fault = "is on a unit diagonal";
-  } else if (half.kind == blas_hermitian && row == column && !qs_is_nearly_real(value)) {
-    fault = "is not real on a Hermitian diagonal";
-  } else if (!implied && !beyond) {
-    append(handle, (int)row, (int)column, value);
+    return "is outside the matrix";
   }
+  if (!qs_is_finite(value)) {
+    return "is not finite";
+  }
+  if (row != column && !qs_blas_is_inserted(handle, row, column) && !z_is_zero(value)) {
+    return "is outside the declared triangle";
+  }
+  if (row == column && handle->unit_diagonal &&
+      !(value.im == 0 && (value.re == 0 || value.re == 1))) {
+    return "is on a unit diagonal";
+  }
+  return qs_blas_half(handle).kind == blas_hermitian && row == column && !qs_is_nearly_real(value)
+             ? "is not real on a Hermitian diagonal"
+             : NULL;
+}
+
+static void insert_entry(QsHandle *handle, int64_t row, int64_t column, QsNumber value) {
+  const char *fault = qs_blas_entry_fault(handle, row, column, value);
   if (fault) {
     qs_fail(handle->pool.backend, QS_BAD_INPUT, "the entry at (%lld, %lld) %s",
             (long long)row + handle->base, (long long)column + handle->base, fault);
+  } else if (qs_blas_is_inserted(handle, row, column)) {
+    append(handle, (int)row, (int)column, value);
   }
 }
 
@@ -122,25 +121,28 @@ int qs_blas_insert(QsType type, blas_sparse_matrix number, QsBlasPatch patch) {
   return handle ? qs_blas_leave(handle->pool.backend) : QS_BLAS_FAILED;
 }
 
+QsBlock qs_blas_block(const QsHandle *handle, int i, int j) {
+  const int64_t down = (int64_t)i - handle->base, across = (int64_t)j - handle->base;
+  if (down < 0 || down >= handle->blocks[0] || across < 0 || across >= handle->blocks[1]) {
+    qs_fail(handle->pool.backend, QS_BAD_INPUT,
+            "block (%d, %d) is outside the matrix's %d by %d blocks", i, j, handle->blocks[0],
+            handle->blocks[1]);
+    return (QsBlock){0};
+  }
+  const int *rows = handle->block_starts[0] + down, *columns = handle->block_starts[1] + across;
+  return (QsBlock){rows[0], columns[0], rows[1] - rows[0], columns[1] - columns[0]};
+}
+
 int qs_blas_insert_block(QsType type, blas_sparse_matrix number, QsBlasPatch patch, int i, int j) {
   QsHandle *handle = qs_blas_enter_handle(number);
   if (!handle) {
     return QS_BLAS_FAILED;
   }
-  int corner[2] = {0, 0};
-  for (int k = 0; k < 2; k++) {
-    const int64_t block = (int64_t)(k == 0 ? i : j) - handle->base;
-    if (block < 0 || block >= handle->blocks[k]) {
-      qs_fail(handle->pool.backend, QS_BAD_INPUT,
-              "block (%d, %d) is outside the matrix's %d by %d blocks", i, j, handle->blocks[0],
-              handle->blocks[1]);
-    } else {
-      corner[k] = handle->block_starts[k][block];
-      patch.counts[k] = handle->block_starts[k][block + 1] - corner[k];
-    }
-  }
+  const QsBlock block = qs_blas_block(handle, i, j);
+  patch.counts[0] = block.rows;
+  patch.counts[1] = block.columns;
   if (qs_blas_expect(handle, type, false)) {
-    insert_patch(handle, &patch, corner);
+    insert_patch(handle, &patch, (int[]){block.row, block.column});
   }
   return qs_blas_leave(handle->pool.backend);
 }

@@ -96,6 +96,20 @@ void qs_blas_drop_entries(QsHandle *handle) {
   handle->rows = handle->columns = handle->values = (QsList){0};
 }
 
+QsHandle *qs_blas_new_handle(QsBackend *backend, QsType type) {
+  QsPool pool = {.backend = backend};
+  QsHandle *handle = qs_pool_host(&pool, 1, sizeof *handle);
+  if (handle) {
+    *handle = (QsHandle){.pool = pool,
+                         .shape = {.type = type},
+                         .state = blas_new_handle,
+                         .structure = blas_general,
+                         .order = blas_rowmajor,
+                         .hint = blas_irregular};
+  }
+  return handle;
+}
+
 blas_sparse_matrix qs_blas_register(QsHandle *handle) {
   QsBackend *backend = handle->pool.backend;
   while (shared.first_empty < shared.handles.count && slots()[shared.first_empty]) {
@@ -105,6 +119,7 @@ blas_sparse_matrix qs_blas_register(QsHandle *handle) {
     qs_list_extend(backend, &shared.handles, 1, sizeof(QsHandle *));
   }
   if (backend->status != QS_OK) {
+    qs_matrix_free(handle->matrix);
     qs_pool_free(&handle->pool);
     return QS_BLAS_FAILED;
   }
@@ -171,7 +186,7 @@ int BLAS_ussp(blas_sparse_matrix A, int pname) {
   return qs_blas_leave(handle->pool.backend);
 }
 
-static int count_entries(const QsHandle *handle) {
+int qs_blas_entry_count(const QsHandle *handle) {
   if (!handle->matrix) {
     return (int)handle->rows.count;
   }
@@ -184,7 +199,7 @@ static int get_property(const QsHandle *h, int name) {
   const QsHalf half = qs_blas_half(h);
   const int answers[][2] = {{blas_num_rows, h->shape.rows},
                             {blas_num_cols, h->shape.columns},
-                            {blas_num_nonzeros, count_entries(h)},
+                            {blas_num_nonzeros, qs_blas_entry_count(h)},
                             {blas_complex, pairs},
                             {blas_real, !pairs},
                             {blas_double_precision, wide},

@@ -25,10 +25,15 @@ static QsVectors describe(const QsHandle *handle, QsBlasDense given, int length)
   return vectors;
 }
 
-static bool check_call(const QsHandle *handle, QsType type, int transpose, const void *alpha) {
+bool qs_blas_is_transposition(const QsHandle *handle, int transpose) {
   if (transpose < blas_no_trans || transpose > blas_conj_trans) {
     qs_fail(handle->pool.backend, QS_BAD_INPUT, "%d is not a blas_trans_type", transpose);
-  } else if (!alpha) {
+  }
+  return handle->pool.backend->status == QS_OK;
+}
+
+static bool check_call(const QsHandle *handle, QsType type, int transpose, const void *alpha) {
+  if (qs_blas_is_transposition(handle, transpose) && !alpha) {
     qs_fail(handle->pool.backend, QS_BAD_INPUT, "alpha is NULL");
   }
   return qs_blas_expect(handle, type, true);
@@ -71,8 +76,8 @@ static void check_level_1(QsBackend *backend, const QsSparseVector *v, int count
   }
   if (v->work == QS_NO_VECTOR_WORK || (v->base != 0 && v->base != 1)) {
     qs_fail(backend, QS_BAD_INPUT, "the conjugation or the index base is unknown");
-  } else if (v->step < 1) {
-    qs_fail(backend, QS_BAD_INPUT, "the increment is %td, where level 1 needs 1 or more", v->step);
+  } else if (v->step == 0) {
+    qs_fail(backend, QS_BAD_INPUT, "an increment is 0");
   }
   const bool on_host = count > 0 && backend->status == QS_OK &&
                        (backend->kind == QS_CPU || !backend->ops->reaches(backend, v->indices));

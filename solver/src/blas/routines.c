@@ -1,5 +1,5 @@
 /* The Sparse BLAS for every scalar type: Duff, Heroux and Pozo (2002), ACM Trans. Math. Softw. */
-#include "blas/blas_parts.h"
+#include "blas/extensions.h"
 
 static QsSparseVector sparse(QsVectorWork work, const void *x, const int *indices, const void *y,
                              int step, int base) {
@@ -20,11 +20,6 @@ static QsBlasPatch list(int count, const void *values, const int *rows, int row_
       {count, 1}, values, {1, 0}, {{rows, {row_step, 0}}, {columns, {column_step, 0}}}};
 }
 
-#define d_blas(name) BLAS_d##name
-#define s_blas(name) BLAS_s##name
-#define z_blas(name) BLAS_z##name
-#define c_blas(name) BLAS_c##name
-#define BLAS(name) TYPED(blas)(name)
 #define TYPE ((QsType)TYPED(type))
 
 #define QS_TEMPLATE "blas/routines_typed.h"

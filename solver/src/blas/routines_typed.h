@@ -104,6 +104,44 @@ int BLAS(uscr_end)(blas_sparse_matrix A) {
   return qs_blas_end(&(QsType){TYPE}, A);
 }
 
+int BLAS(usget_element)(blas_sparse_matrix A, int i, int j, Item *v) {
+  return qs_blas_get_element(TYPE, A, i, j, v);
+}
+
+int BLAS(usset_element)(blas_sparse_matrix A, int i, int j, const Item *v) {
+  return qs_blas_set_elements(TYPE, A, (QsTriplets){1, &i, &j, v});
+}
+
+int BLAS(usset_elements)(blas_sparse_matrix A, const int *ia, const int *ja, const Item *va,
+                         int nnz) {
+  return qs_blas_set_elements(TYPE, A, (QsTriplets){nnz, ia, ja, va});
+}
+
+int BLAS(usget_diag)(blas_sparse_matrix A, Item *d) {
+  return qs_blas_get_diagonal(TYPE, A, d);
+}
+
+int BLAS(usget_matrix_nnz)(blas_sparse_matrix A, int *nnz) {
+  return qs_blas_count_entries(TYPE, A, nnz);
+}
+
+int BLAS(usget_rows_nnz)(blas_sparse_matrix A, int fr, int lr, int *nnz) {
+  return qs_blas_get_rows(TYPE, A, (QsBlasRows){fr, lr, true, .count = nnz});
+}
+
+int BLAS(usget_rows_sparse)(blas_sparse_matrix A, Item *va, int *ia, int *ja, int *nnz, int fr,
+                            int lr) {
+  return qs_blas_get_rows(TYPE, A, (QsBlasRows){fr, lr, false, nnz, ia, ja, va});
+}
+
+int BLAS(usget_infinity_norm)(blas_sparse_matrix A, Item *norm, enum blas_trans_type trans) {
+  return qs_blas_infinity_norm(TYPE, A, trans, norm);
+}
+
+int BLAS(usrows_scale)(blas_sparse_matrix A, const Item *d, enum blas_trans_type trans) {
+  return qs_blas_scale_rows(TYPE, A, trans, d);
+}
+
 #undef Value
 #undef Item
 #undef ADDRESS

@@ -1,5 +1,5 @@
 /* Reads a matrix's entries back from its leaves, and writes new values into them. */
-#include "rsb/matrix_parts.h"
+#include "rsb/entries.h"
 
 #include <limits.h>
 
@@ -33,6 +33,10 @@ static int list_row(const QsMatrix *matrix, const QsPlan *plan, int row, bool lo
     }
   }
   return count;
+}
+
+int qs_list_row(const QsMatrix *matrix, int row, int *columns, int *places) {
+  return list_row(matrix, &matrix->plans[0].host, row, false, columns, places);
 }
 
 bool qs_list_pattern(QsPool *pool, const QsMatrix *matrix, const QsPlan *host, bool lower,
@@ -134,7 +138,15 @@ QsStatus qs_matrix_set_values(QsMatrix *matrix, const void *values) {
   return scratch.backend->status;
 }
 
-static int find_place(const QsMatrix *matrix, int row, int column) {
+void qs_store_values(QsMatrix *matrix, const int *places, int count, const void *values) {
+  QsPool scratch = {.backend = matrix->pool.backend};
+  scatter(matrix, values, qs_keep_array(&scratch, (int *)places, (size_t)count, sizeof *places),
+          count);
+  qs_backend_wait(scratch.backend);
+  qs_pool_free(&scratch);
+}
+
+int qs_find_place(const QsMatrix *matrix, int row, int column) {
   const QsPlan *plan = &matrix->plans[0].host;
   for (int t = plan->band_starts[row / QS_BAND]; t < plan->band_starts[row / QS_BAND + 1]; t++) {
     const int64_t place = term_place(plan, &plan->terms[t], row, column);
@@ -154,7 +166,7 @@ static void update(QsMatrix *matrix, const QsRows *given, QsPool *scratch) {
 #pragma omp parallel for schedule(dynamic, QS_BAND) if (count > QS_PARALLEL_FROM)
   for (int row = 0; row < rows; row++) {
     for (int k = given->starts[row]; k < given->starts[row + 1]; k++) {
-      places[k] = find_place(matrix, row, given->columns[k]);
+      places[k] = qs_find_place(matrix, row, given->columns[k]);
     }
   }
   for (int row = 0; row < rows; row++) {
@@ -165,9 +177,7 @@ static void update(QsMatrix *matrix, const QsRows *given, QsPool *scratch) {
       }
     }
   }
-  scatter(matrix, given->values, qs_keep_array(scratch, places, (size_t)count, sizeof *places),
-          count);
-  qs_backend_wait(scratch->backend);
+  qs_store_values(matrix, places, count, given->values);
 }
 
 QsStatus qs_matrix_update(QsMatrix *matrix, int64_t count, const int *rows, const int *columns,

@@ -13,7 +13,39 @@ enum blas_order_type { blas_rowmajor = 101, blas_colmajor };
 enum blas_trans_type { blas_no_trans = 111, blas_trans, blas_conj_trans };
 enum blas_uplo_type { blas_upper = 121, blas_lower };
 enum blas_diag_type { blas_non_unit_diag = 131, blas_unit_diag };
+enum blas_side_type { blas_left_side = 141, blas_right_side };
+enum blas_cmach_type {
+  blas_base = 151,
+  blas_t,
+  blas_rnd,
+  blas_ieee,
+  blas_emin,
+  blas_emax,
+  blas_eps,
+  blas_prec,
+  blas_underflow,
+  blas_overflow,
+  blas_sfmin
+};
+enum blas_norm_type {
+  blas_one_norm = 171,
+  blas_real_one_norm,
+  blas_two_norm,
+  blas_frobenius_norm,
+  blas_inf_norm,
+  blas_real_inf_norm,
+  blas_max_norm,
+  blas_real_max_norm
+};
+enum blas_sort_type { blas_increasing_order = 181, blas_decreasing_order };
 enum blas_conj_type { blas_conj = 191, blas_no_conj };
+enum blas_jrot_type { blas_jrot_inner = 201, blas_jrot_outer, blas_jrot_sorted };
+enum blas_prec_type {
+  blas_prec_single = 211,
+  blas_prec_double,
+  blas_prec_indigenous,
+  blas_prec_extra
+};
 enum blas_base_type { blas_zero_base = 221, blas_one_base };
 enum blas_symmetry_type {
   blas_general = 231,
@@ -58,7 +90,8 @@ extern "C" {
 /* The routines of the type with the letter X. A scalar is a Value, and arrays hold Items. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define QS_DECLARE_BLAS(X, Value, Item)                                                            \
-  /* Level 1: a sparse x with nz entries at the distinct places indx, and a dense y. */            \
+  /* Level 1: a sparse x with nz entries at the distinct places indx, and a dense y. Index i is at \
+   * y[(i - base) incy], also for a negative increment. */                                         \
   int BLAS_##X##usdot(enum blas_conj_type conjugate, int nz, const Item *x, const int *indx,       \
                       const Item *y, int incy, Item *r, enum blas_base_type index_base);           \
   int BLAS_##X##usaxpy(int nz, Value alpha, const Item *x, const int *indx, Item *y, int incy,     \
@@ -95,7 +128,19 @@ extern "C" {
                                    const int *jndx);                                               \
   int BLAS_##X##uscr_insert_block(blas_sparse_matrix A, const Item *val, int row_stride,           \
                                   int col_stride, int i, int j);                                   \
-  int BLAS_##X##uscr_end(blas_sparse_matrix A);
+  int BLAS_##X##uscr_end(blas_sparse_matrix A);                                                    \
+  /* librsb's extensions, for a matrix that is ended. Rows fr to lr include both. */               \
+  int BLAS_##X##usget_element(blas_sparse_matrix A, int i, int j, Item *v);                        \
+  int BLAS_##X##usset_element(blas_sparse_matrix A, int i, int j, const Item *v);                  \
+  int BLAS_##X##usset_elements(blas_sparse_matrix A, const int *ia, const int *ja, const Item *va, \
+                               int nnz);                                                           \
+  int BLAS_##X##usget_diag(blas_sparse_matrix A, Item *d);                                         \
+  int BLAS_##X##usget_matrix_nnz(blas_sparse_matrix A, int *nnz);                                  \
+  int BLAS_##X##usget_rows_nnz(blas_sparse_matrix A, int fr, int lr, int *nnz);                    \
+  int BLAS_##X##usget_rows_sparse(blas_sparse_matrix A, Item *va, int *ia, int *ja, int *nnz,      \
+                                  int fr, int lr);                                                 \
+  int BLAS_##X##usget_infinity_norm(blas_sparse_matrix A, Item *norm, enum blas_trans_type trans); \
+  int BLAS_##X##usrows_scale(blas_sparse_matrix A, const Item *d, enum blas_trans_type trans);
 // NOLINTEND(bugprone-macro-parentheses)
 
 QS_DECLARE_BLAS(s, float, float)
@@ -112,6 +157,10 @@ int BLAS_ussp(blas_sparse_matrix A, int pname);
 
 /* A size, or 1 if the property holds and 0 if not. */
 int BLAS_usgp(blas_sparse_matrix A, int pname);
+
+/* librsb's extension: an ended matrix from a Matrix Market file, in the type 'S', 'D', 'C' or 'Z'.
+ * On failure this one returns blas_invalid_handle. */
+blas_sparse_matrix rsb_blas_file_mtx_load(const char *filename, char typecode);
 
 #ifdef __cplusplus
 }
