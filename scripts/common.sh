@@ -8,11 +8,13 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
   build_packages=(gcc g++ make cmake pkg-config libhdf5-dev libconfig-dev libpng-dev zlib1g-dev
     libjansson-dev libcairo2-dev)
   test_packages=(ninja-build gfortran libcmocka-dev librsb-dev libmuparser-dev python3-pytest
-    python3-numpy python3-h5py python3-pil python3-cffi python3-scipy python3-pip man-db locales)
+    python3-numpy python3-h5py python3-pil python3-cffi python3-scipy python3-ezdxf python3-pip
+    man-db locales)
   long_test_packages=(paraview python3-paraview xvfb xauth libgl1-mesa-dri chromium dpkg-dev file git
     python3-venv ffmpeg)
   lint_packages=(clang-format clang-tidy libomp-dev shellcheck python3-venv)
   gymnasium=gymnasium==1.4.0
+  svgelements=svgelements==1.9.6
 }
 
 # Sets `long` from a script's arguments, which are none or --long.

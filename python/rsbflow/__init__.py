@@ -4,6 +4,7 @@ from ._calls import CaseError, FlowWarning, RunError
 from ._device import DeviceArray
 from ._ensemble import Ensemble
 from ._history import History
+from ._outline import outline
 from ._simulation import Controls, Simulation, State
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "RunError",
     "Simulation",
     "State",
+    "outline",
 ]
 
 

@@ -206,7 +206,7 @@ static void check_loop(const Section *s, Outline *outline) {
                 to->row->line);
     }
   }
-  make_anticlockwise(outline);
+  orient_loops(outline);
 }
 
 bool read_airfoil_file(const InputFile *input, Outline *outline, Error *error) {

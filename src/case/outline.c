@@ -65,13 +65,57 @@ Moments moments_of(const Outline *outline) {
   return sums;
 }
 
-void make_anticlockwise(Outline *outline) {
-  const bool clockwise = moments_of(outline).area < 0;
-  for (int a = 1, b = outline->count - 1; clockwise && a < b; a++, b--) {
-    double kept[2];
-    memcpy(kept, outline->vertices[a].at, sizeof kept);
-    memcpy(outline->vertices[a].at, outline->vertices[b].at, sizeof kept);
-    memcpy(outline->vertices[b].at, kept, sizeof kept);
+static int loop_end(const Outline *outline, int first) {
+  int last = first;
+  while (outline->vertices[last].next > last) {
+    last++;
+  }
+  return last + 1;
+}
+
+/* Twice the signed area. */
+static double loop_area(const Vertex *v, int first, int end) {
+  double area = 0;
+  for (int k = first; k < end; k++) {
+    area += turn(v[first].at, v[k].at, v[v[k].next].at);
+  }
+  return area;
+}
+
+int find_flat_loop(const Outline *outline) {
+  for (int first = 0; first < outline->count; first = loop_end(outline, first)) {
+    if (loop_area(outline->vertices, first, loop_end(outline, first)) == 0) {
+      return first;
+    }
+  }
+  return -1;
+}
+
+/* Whether a ray from the loop towards +x crosses the other loops an odd number of times. */
+static bool is_hole(const Outline *outline, int first, int end) {
+  const Vertex *v = outline->vertices;
+  const double *at = v[first].at;
+  bool odd = false;
+  for (int k = 0; k < outline->count; k++) {
+    const double *a = v[k].at, *b = v[v[k].next].at;
+    if ((a[1] > at[1]) != (b[1] > at[1]) && (k < first || k >= end)) {
+      odd ^= (turn(a, b, at) > 0) == (b[1] > a[1]);
+    }
+  }
+  return odd;
+}
+
+void orient_loops(Outline *outline) {
+  Vertex *v = outline->vertices;
+  for (int first = 0, end = 0; first < outline->count; first = end) {
+    end = loop_end(outline, first);
+    const bool backwards = (loop_area(v, first, end) < 0) != is_hole(outline, first, end);
+    for (int a = first + 1, b = end - 1; backwards && a < b; a++, b--) {
+      double kept[2];
+      memcpy(kept, v[a].at, sizeof kept);
+      memcpy(v[a].at, v[b].at, sizeof kept);
+      memcpy(v[b].at, kept, sizeof kept);
+    }
   }
 }
 
@@ -127,10 +171,11 @@ int find_self_crossing(const Outline *outline) {
   }
   int found = -1;
   for (int a = 0; a < outline->count && found < 0; a++) {
-    for (int b = a + 2; b < outline->count; b++) {
+    for (int b = a + 1; b < outline->count; b++) {
       if (b % RUN == 0 && misses_box(v[a].at, v[v[a].next].at, &boxes[b / RUN])) {
         b += RUN - 1;
-      } else if (v[b].next != a && edges_meet(v[a].at, v[v[a].next].at, v[b].at, v[v[b].next].at)) {
+      } else if (v[a].next != b && v[b].next != a &&
+                 edges_meet(v[a].at, v[v[a].next].at, v[b].at, v[v[b].next].at)) {
         found = a;
       }
     }

@@ -18,8 +18,11 @@ typedef struct {
 void add_vertex(Outline *outline, double x, double y);
 void close_loop(Outline *outline);
 
-/* For an outline of one loop. */
-void make_anticlockwise(Outline *outline);
+/* Turns loops that do not meet so that the inside, by the even-odd rule, is on their left. */
+void orient_loops(Outline *outline);
+
+/* The first vertex of a loop that encloses no area, or -1. */
+int find_flat_loop(const Outline *outline);
 
 /* Of all the loops together. */
 typedef struct {

@@ -14,12 +14,18 @@ void check_polygon(Reader *reader, const Setting *setting, Outline *outline) {
     refuse(reader, setting, "has more than the limit of %d points", MAX_POLYGON_POINTS);
     return;
   }
-  const int crossing = find_self_crossing(outline);
+  const int crossing = find_self_crossing(outline), flat = find_flat_loop(outline);
   if (crossing >= 0) {
-    refuse(reader, setting, "the outline crosses or touches itself, on the edge from (%g, %g)",
-           outline->vertices[crossing].at[0], outline->vertices[crossing].at[1]);
-  } else if (moments_of(outline).area == 0) {
+    const bool several = outline->vertices[outline->count - 1].next > 0;
+    refuse(reader, setting, "the outline crosses or touches itself, on the edge from (%g, %g)%s",
+           outline->vertices[crossing].at[0], outline->vertices[crossing].at[1],
+           several ? "; loops that meet must be merged, or be shapes of their own" : "");
+  } else if (outline->count == 0) {
     refuse(reader, setting, "needs at least three points that enclose an area");
+  } else if (flat >= 0) {
+    refuse(reader, setting,
+           "needs at least three points that enclose an area, in the loop from (%g, %g)",
+           outline->vertices[flat].at[0], outline->vertices[flat].at[1]);
   }
-  make_anticlockwise(outline);
+  orient_loops(outline);
 }

@@ -47,17 +47,6 @@ static void move_outline(Outline *outline, const double by[2], double sign) {
   }
 }
 
-static void build_polygon(Reader *reader, const Setting *group, Shape *shape) {
-  const Setting *list = required(reader, group, "points");
-  for (int k = 0; k < as_list(reader, list, MAX_POLYGON_POINTS); k++) {
-    double point[2] = {0, 0};
-    as_pair(reader, &list->items[k], point);
-    add_vertex(&shape->outline, point[0], point[1]);
-  }
-  check_polygon(reader, list, &shape->outline);
-  move_outline(&shape->outline, shape->centre, -1);
-}
-
 static double expression_value(const void *program, double x, double y) {
   return evaluate(program, x, y, 0);
 }
@@ -153,7 +142,7 @@ static const ShapeKind kinds[] = {
     {"circle", build_circle, true, {"radius"}},
     {"rectangle", build_rectangle, true, {"size"}},
     {"ellipse", build_ellipse, true, {"radii"}},
-    {"polygon", build_polygon, false, {"points"}},
+    {"polygon", build_polygon, false, {"points", "file", "scale"}},
     {"airfoil", build_airfoil, true, {"file", "naca", "chord", "angle_of_attack"}},
     {"expression", build_expression, false, {"inside"}},
     {"image", build_image, true, {"file", "size"}}};

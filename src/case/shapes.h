@@ -9,4 +9,5 @@ void read_shape(Reader *reader, const Setting *group, const char *const *others,
 
 /* Each gives the outline relative to the centre, before the turn. */
 void build_airfoil(Reader *reader, const Setting *group, Shape *shape);
+void build_polygon(Reader *reader, const Setting *group, Shape *shape);
 void build_image(Reader *reader, const Setting *group, Shape *shape);

@@ -99,6 +99,7 @@ static void measure_surface(Diagnostics *diagnostics, Surface *surface, const Po
   const double *all = sample_normals(diagnostics, surface), *next = all;
   const double *bends = rigid ? NULL : wall_bends(spec, mesh, surface, all);
   int kept = 0;
+  double dry = 0;
   for (int k = 0; k < surface->count; k++) {
     SurfacePoint point = surface->points[k];
     const double *values[DEPTHS];
@@ -123,7 +124,10 @@ static void measure_surface(Diagnostics *diagnostics, Surface *surface, const Po
                   (roomy ? 2 * slip[NEAR] - 0.5 * slip[FAR] : slip[CLOSE] / depths[CLOSE]);
     point.scalars = scalars_on_wall(diagnostics->domain, &surface->arena, &point, values, roomy);
     if (values[CLOSE][IN_BODY] == 0) {
+      point.s -= dry;
       surface->points[kept++] = point;
+    } else {
+      dry += point.length;
     }
   }
   surface->count = kept;
@@ -139,6 +143,7 @@ Surface wall_surface(Diagnostics *diagnostics, const Part *first, const Part *en
     for (int k = part->first; k < part->last && part->type == WALL; k++) {
       SurfacePoint *point = &surface.points[surface.count++];
       point->s = along->centre[k] - along->face[0];
+      point->length = along->width[k];
       point->at[d] = mesh->axis[d].face[side & 1 ? mesh->axis[d].cells : 0];
       point->at[1 - d] = along->centre[k];
       point->normal[d] = inward(side);
@@ -162,7 +167,8 @@ static void thin_out(Surface *surface, int cut_nodes) {
   const int stride = 1 + surface->count / (cut_nodes > ALWAYS_KEPT ? cut_nodes : ALWAYS_KEPT);
   int kept = 0;
   for (int k = 0; k < surface->count; k += stride) {
-    surface->points[kept++] = surface->points[k];
+    surface->points[kept] = surface->points[k];
+    surface->points[kept++].length *= stride;
   }
   surface->count = kept;
 }
@@ -184,6 +190,7 @@ Surface body_surface(Diagnostics *diagnostics, int body) {
   double start = 0;
   for (int k = 0, edge = 0; k < count; k++) {
     SurfacePoint point = {.s = perimeter * (k + 0.5) / count,
+                          .length = perimeter / count,
                           .condition = diagnostics->domain->spec->part_count + body};
     while (edge + 1 < outline->count && start + edge_length(outline, edge) < point.s) {
       start += edge_length(outline, edge++);
@@ -201,6 +208,7 @@ Surface body_surface(Diagnostics *diagnostics, int body) {
     }
     if (bring_into_domain(mesh, beside)) {
       bring_into_domain(mesh, point.at);
+      point.s = perimeter * (surface.count + 0.5) / count;
       surface.points[surface.count++] = point;
     }
   }

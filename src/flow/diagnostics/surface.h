@@ -5,6 +5,7 @@
 
 typedef struct {
   double s, at[2];
+  double length;                /* of the wall that it stands for */
   double tangent[2], normal[2]; /* towards rising s, and into the fluid */
   double pressure, shear;       /* the latter is the fluid's stress towards rising s */
   int condition;                /* its part's or body's place among a scalar's conditions */
