@@ -35,6 +35,7 @@ def blocks(language):
 @pytest.mark.parametrize("text", blocks("libconfig"))
 def test_a_case_text_runs(run, text):
     run.write(blocks("text")[0].values[0], "mine.dat")
+    run.write(blocks("csv")[0].values[0], "frame.csv")
     run.write("step,time,level,rate\n1,0,2,3\n", "log.csv")
     given = re.findall(r"(?m)^(\w+) *=", text)
     rest = "".join(f"{key} = {value};\n" for key, value in SURROUNDINGS.items() if key not in given)

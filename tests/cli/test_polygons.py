@@ -27,9 +27,12 @@ def chip(**settings):
 
 
 def assert_is_the_chip(result):
-    solid = result.snapshot()["solid"]
-    assert solid.mean() == pytest.approx(0.56 - 0.18 + 0.025, rel=1e-4)
-    assert solid[16, [2, 6, 13, 18, 28, 33]] == pytest.approx([0, 1, 0, 1, 0, 1], abs=1e-4)
+    """The grid rounds a hollow corner, so the hole's four corner cells are left out."""
+    solid, expected = result.snapshot()["solid"], np.zeros((40, 40))
+    for (left, bottom), _, (right, top), _ in np.array(LOOPS) // 25:
+        expected[bottom:top, left:right] = 1 - expected[bottom:top, left:right]
+    solid[np.ix_([10, 25], [12, 29])] = 0
+    assert solid == pytest.approx(expected, abs=1e-4)
 
 
 def solid_of(run, text):
@@ -93,6 +96,8 @@ def test_a_doubtful_file_is_refused(run, text, cause):
         (chip(file='"chip.DXF"'), 'rsbflow.outline("chip.DXF", "chip.csv")'),
         (chip(file='"lost.csv"'), "lost.csv"),
         (chip(points=tuple(FRAME)), "either 'points' or 'file'"),
+        (chip(scale=1), "it spans x from 100 to 900 and y from 100 to 800"),
+        (chip(scale=1, invert="true"), "it spans x from 100 to 900"),
         (chip(scale=0), "must be positive"),
         (chip(scale=1e307), "not finite"),
         (body(shape="polygon"), "needs 'points' or 'file'"),

@@ -129,18 +129,28 @@ static bool meets_domain(const Domain *domain, int b, bool at_start) {
   return meets;
 }
 
+/* It shows a mistake of units. */
+static const char *extent_text(Domain *domain, const Body *body) {
+  const Box box = bounding_box(&body->shape.outline);
+  const double *centre = body->shape.centre;
+  return arena_printf(&domain->arena, "it spans x from %.4g to %.4g and y from %.4g to %.4g",
+                      centre[0] + box.low[0], centre[0] + box.high[0], centre[1] + box.low[1],
+                      centre[1] + box.high[1]);
+}
+
 static void check_body(Domain *domain, int b, bool seen, Error *error) {
   const Body *body = &domain->spec->bodies[b];
   double span[2];
   cells_spanned(domain->spec, body, span);
   const double cells = qs_max(span[0], span[1]);
   if (!meets_domain(domain, b, false)) {
-    set_error(error, EXIT_BAD_INPUT, "%s: it never meets the domain", body->origin);
+    set_error(error, EXIT_BAD_INPUT, "%s: it never meets the domain; %s", body->origin,
+              extent_text(domain, body));
   } else if (!seen && (!body->moves || (cells < 1 && meets_domain(domain, b, true)))) {
     set_error(error, EXIT_BAD_INPUT,
               "%s: the grid cannot see it: it fits between the grid's lines, or lies within other "
-              "bodies or outside the domain",
-              body->origin);
+              "bodies or outside the domain; %s",
+              body->origin, extent_text(domain, body));
   } else if (cells < FEWEST_CELLS_ACROSS) {
     add_warning(&domain->warnings,
                 "only %.2g cells span the body %s; its forces need at least %d, and 40 "
@@ -189,8 +199,9 @@ bool check_bodies(Bodies *bodies, Error *error) {
     }
   }
   if (live == 0) {
-    set_error(error, EXIT_BAD_INPUT, "%s: no fluid is left; is 'invert' as you meant it?",
-              spec->bodies[face_cut(&host.mesh, 0, 0, 0).low_body].origin);
+    const Body *body = &spec->bodies[face_cut(&host.mesh, 0, 0, 0).low_body];
+    set_error(error, EXIT_BAD_INPUT, "%s: no fluid is left; %s; is 'invert' as you meant it?",
+              body->origin, extent_text(domain, body));
   }
   const int *counts = bordering_faces(spec, &host, -1);
   for (int b = 0; b < spec->body_count && no_error(error); b++) {
