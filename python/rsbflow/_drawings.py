@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
+from io import BytesIO
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
+from xml.etree import ElementTree
 
 from ._calls import CaseError
 
 DXF_CURVES = {"LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE", "LWPOLYLINE", "POLYLINE"}
+SVG_TEMPLATES = {"marker", "mask", "symbol"}
 INKSCAPE_LABEL = "{http://www.inkscape.org/namespaces/inkscape}label"
 
 
@@ -42,22 +45,42 @@ def _dxf_curves(entities: Any, block_layer: str = "0") -> Iterator[tuple[Any, st
             yield entity, layer
 
 
+def _periodic_spline(spline: Any) -> Iterator[list[complex]]:
+    """Hermite's cubics on the halves of each span. ezdxf's path would run on past the end knots."""
+    knots = sorted(set(spline.knots()[spline.degree : -spline.degree]))
+    places = sorted([*knots, *((a + b) / 2 for a, b in pairwise(knots))])
+    nodes = [(t, *(complex(v.x, v.y) for v in spline.derivative(t, 1))) for t in places]
+    for (a, start, leaving), (b, end, arriving) in pairwise(nodes):
+        yield [start, start + (b - a) / 3 * leaving, end - (b - a) / 3 * arriving, end]
+
+
+def _dxf_beziers(entity: Any) -> Iterator[list[complex]]:
+    if entity.dxftype() == "SPLINE":
+        spline = entity.construction_tool()
+        if spline.knots()[0] != spline.knots()[spline.degree]:
+            yield from _periodic_spline(spline)
+            return
+    line = _library("ezdxf.path").make_path(entity)
+    start = line.start
+    for command in line:  # each has its end, and then its control points
+        yield [complex(p.x, p.y) for p in (start, *command[1:], command.end)]
+        start = command.end
+
+
 def read_dxf(path: Path) -> Iterator[Stroke]:
-    ezdxf, paths = _library("ezdxf"), _library("ezdxf.path")
+    ezdxf = _library("ezdxf")
     try:
         drawing = ezdxf.readfile(path)
+        entities = list(_dxf_curves(drawing.modelspace()))
     except (ezdxf.DXFError, ValueError, StopIteration) as error:
         raise CaseError(f"{path} is not a whole DXF file: {error}") from None
     hidden = {x.dxf.name.lower() for x in drawing.layers if x.is_off() or x.is_frozen()}
-    for entity, layer in _dxf_curves(drawing.modelspace()):
+    for entity, layer in entities:
         try:
-            line = paths.make_path(entity)
-        except TypeError:
-            raise CaseError(f"{path}: layer {layer!r} holds a 3-D mesh, not an outline") from None
-        curves, start = [], line.start
-        for command in line:  # each has its end, and then its control points
-            curves.append([complex(p.x, p.y) for p in (start, *command[1:], command.end)])
-            start = command.end
+            curves = list(_dxf_beziers(entity))
+        except (TypeError, ValueError, ezdxf.DXFError) as error:
+            what = f"the {entity.dxftype()} on layer {layer!r}"
+            raise CaseError(f"{path}: {what} is not a line in the plane: {error}") from None
         yield Stroke(curves, (layer,), layer.lower() in hidden or bool(entity.dxf.invisible))
 
 
@@ -89,14 +112,27 @@ def _svg_curves(svg: Any, segments: Any) -> Iterator[Any]:
             yield segment
 
 
+def _with_templates_hidden(path: Path) -> BytesIO:
+    """svgelements would draw them where they are defined, unless that is in <defs>."""
+    root = ElementTree.parse(path).getroot()
+    for parent in list(root.iter()):
+        for k, child in enumerate(parent):
+            if child.tag.rpartition("}")[2] in SVG_TEMPLATES:
+                parent[k] = ElementTree.Element("defs")
+                parent[k].append(child)
+    return BytesIO(ElementTree.tostring(root))
+
+
 def read_svg(path: Path) -> Iterator[Stroke]:
     svg = _library("svgelements")
     try:
-        page = svg.SVG.parse(str(path), reify=False, on_error="raise")
-    except (ParseError, ValueError) as error:
+        page = svg.SVG.parse(_with_templates_hidden(path), reify=False, on_error="raise")
+    except (ElementTree.ParseError, ValueError) as error:
         raise CaseError(f"{path} is not a whole SVG file: {error}") from None
     if not isinstance(page, svg.SVG):
         raise CaseError(f"{path} is not an SVG file")
+    if page.viewbox is not None and not (page.viewbox.width and page.viewbox.height):
+        raise CaseError(f"{path}: the viewBox has no area")
     to_page = _page_matrix(svg, page)
     for shape, layers in _svg_shapes(svg, page, ()):
         matrix = shape.transform * to_page

@@ -107,7 +107,18 @@ def _joined(
     distinct = {_fingerprint(line, least_gap): k for k, line in enumerate(lines) if len(line) > 1}
     unused = np.isin(np.arange(len(lines)), list(distinct.values()))
     ends = np.array([(line[0], line[-1]) for line in lines])
-    closed = abs(ends[:, 0] - ends[:, 1]) <= least_gap
+    is_open = abs(ends[:, 0] - ends[:, 1]) > least_gap
+    order = np.argsort(ends.real, axis=None)
+    sorted_x = ends.real.flat[order]
+
+    def ends_near(tip: complex) -> list[tuple[float, int, int]]:
+        """The distance, line and end of each that is still free, from the nearest."""
+        low, high = np.searchsorted(sorted_x, [tip.real - 2 * gap, tip.real + 2 * gap])
+        line, end = np.divmod(order[low:high], 2)
+        distance = abs(ends[line, end] - tip)
+        near = unused[line] & is_open[line] & (distance <= gap)
+        return sorted(zip(distance[near], line[near], end[near], strict=True))
+
     loops = []
     for first in range(len(lines)):
         if not unused[first]:
@@ -115,17 +126,17 @@ def _joined(
         unused[first], chain, last = False, [lines[first]], first
         while (to_start := abs(chain[-1][-1] - chain[0][0])) > least_gap:
             tip = chain[-1][-1]
-            distances = np.where((unused & ~closed)[:, None], abs(ends - tip), np.inf)
-            nearest, end = divmod(int(distances.argmin()), 2)
-            if to_start <= min(gap, distances[nearest, end]) and sum(map(len, chain)) > 2:
+            near = ends_near(tip)
+            if to_start <= (near[0][0] if near else gap) and sum(map(len, chain)) > 2:
                 break
-            if distances[nearest, end] > gap:
-                if len(chain) == 1 and strokes[first].filled and len(chain[0]) > 2:
-                    chain.append(np.array([tip, chain[0][0]]))
-                    break
+            if not near and len(chain) == 1 and strokes[first].filled and len(chain[0]) > 2:
+                chain.append(np.array([tip, chain[0][0]]))
+                break
+            if not near:
                 raise _fault(path, strokes[last], tip, "a line ends without meeting another")
-            if np.count_nonzero(distances <= least_gap) > 1:
+            if len(near) > 1 and near[1][0] <= least_gap:
                 raise _fault(path, strokes[last], tip, "three or more lines meet")
+            _, nearest, end = near[0]
             unused[nearest], last = False, nearest
             chain.append(lines[nearest][:: -1 if end else 1])
         # Each line's last point gives way to the next one's first.

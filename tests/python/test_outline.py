@@ -77,6 +77,13 @@ def test_closed_curves_and_blocks(dxf):
     )
 
 
+def test_a_periodic_spline(dxf):
+    """The quadratic one of a square is four parabolas, which cut a sixth off its area."""
+    space, read = dxf
+    space.add_spline().set_closed([(x, y, 0) for x, y in SQUARE], degree=2)
+    assert figures(read()) == like((16 * 5 / 6, 2, 2))
+
+
 def test_layers_are_chosen(dxf):
     space, read = dxf
     space.doc.layers.add("frame").off()
@@ -112,7 +119,8 @@ def test_a_fork_is_refused(dxf):
 
 
 def test_svg_keeps_its_own_units_with_y_upwards(tmp_path):
-    content = """<defs><circle id="post" r="1"/></defs><text>inlet</text>
+    content = """<symbol id="post"><circle r="1"/></symbol><text>inlet</text>
+      <marker><path d="M0,0 h9 v9 z"/></marker><mask><rect width="8" height="8"/></mask>
       <path d="M1,1 h8 v4 h-8 z m1,1 h2 v1 h-2 z"/>
       <g transform="translate(15 2) scale(2 -1) rotate(30)"><use xlink:href="#post"/></g>
       <path d="M10,9 a1,1 0 0 1 2,0"/><rect width="9" height="9" style="display:none"/>
@@ -147,6 +155,7 @@ def test_an_svg_layer_is_a_groups_label_or_id(tmp_path):
         ("a.dxf", "0\nSECTION\n2\nENTITIES\n0\nLINE\n", "not a whole DXF file"),
         ("a.svg", "<svg><path", "not a whole SVG file"),
         ("a.svg", '<svg><path d="M0,0 h4 v4 L"/></svg>', "not a whole SVG file"),
+        ("a.svg", '<svg viewBox="0 0 0 0"><circle r="1"/></svg>', "viewBox has no area"),
         ("a.svg", "<html/>", "not an SVG file"),
         ("a.svg", "<svg><text>a</text></svg>", "no lines or curves"),
         ("a.svg", '<svg><path d="M1,1 L1,1"/></svg>', "no line encloses an area"),

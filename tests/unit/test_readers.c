@@ -1,5 +1,6 @@
-/* Seeded damage to case files, overrides, tables and airfoils. Each must be read, or refused with a
- * message; the sanitized build watches the memory. The argument is the number of trials. */
+/* Seeded damage to case files, overrides, tables, airfoils and polygons. Each must be read, or
+ * refused with a message; the sanitized build watches the memory. The argument is the number of
+ * trials. */
 #include "support.h"
 
 #include "base/text.h"
@@ -115,20 +116,17 @@ static void damaged_tables(void **state) {
   assert_in_range(accepted, trials / 100, 9 * trials / 10);
 }
 
-static void damaged_airfoils(void **state) {
-  (void)state;
-  static const char *const good[] = {"Selig\n1 0\n0.5 0.1\n0.1 0.05\n0 0\n0.5 -0.05\n1 0\n",
-                                     "Lednicer\n3. 3.\n\n0 0\n.5 .1\n1 0\n\n0 0\n.5 -.05\n1 0\n"};
+/* The file of a shape with these settings, in each of two forms. */
+static void damage_shape_files(const char *settings, const char *const good[2]) {
   FILE *file = tmpfile();
   assert_non_null(file);
   char override[128];
   snprintf(override, sizeof override,
-           "bodies.cyl={name=\"a\";shape=\"airfoil\";file=\"/dev/fd/%d\";chord=1;center=(0,0);}",
-           fileno(file));
+           "bodies.cyl={name=\"a\";%s;file=\"/dev/fd/%d\";center=(0,0);}", settings, fileno(file));
   int accepted = 0;
   for (int trial = 0; trial < trials / 8; trial++) {
     char text[LONGEST];
-    damage(text, good[trial % COUNT_OF(good)]);
+    damage(text, good[trial % 2]);
     assert_int_equal(ftruncate(fileno(file), 0), 0);
     assert_int_equal(pwrite(fileno(file), text, strlen(text), 0), strlen(text));
     accepted += is_accepted(embedded_text("configs/cylinder.cfg"), override);
@@ -137,10 +135,25 @@ static void damaged_airfoils(void **state) {
   assert_in_range(accepted, trials / 800, trials / 10);
 }
 
+static void damaged_airfoils(void **state) {
+  (void)state;
+  static const char *const good[] = {"Selig\n1 0\n0.5 0.1\n0.1 0.05\n0 0\n0.5 -0.05\n1 0\n",
+                                     "Lednicer\n3. 3.\n\n0 0\n.5 .1\n1 0\n\n0 0\n.5 -.05\n1 0\n"};
+  damage_shape_files("shape=\"airfoil\";chord=1", good);
+}
+
+static void damaged_polygons(void **state) {
+  (void)state;
+  static const char *const good[] = {"Chip\nx,y\n0,0\n9,0\n9,9\n0,9\n\n# hole\n2,2\n5,2\n2,5\n",
+                                     ",0,1\n0,0,0\n1,9,0\n2,0,9\n3,,\n4,1,1\n5,3,1\n6,1,3\n"};
+  damage_shape_files("shape=\"polygon\";scale=0.1", good);
+}
+
 int main(int count, char **words) {
   trials = count > 1 ? (int)strtol(words[1], NULL, 10) : 4000;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(damaged_cases), cmocka_unit_test(damaged_overrides),
-      cmocka_unit_test(damaged_tables), cmocka_unit_test(damaged_airfoils)};
+      cmocka_unit_test(damaged_tables), cmocka_unit_test(damaged_airfoils),
+      cmocka_unit_test(damaged_polygons)};
   return cmocka_run_group_tests(tests, NULL, NULL) > 0;
 }

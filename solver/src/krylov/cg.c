@@ -134,13 +134,13 @@ static void run_at_any_scale(QsCg *cg) {
   QsPool scratch = {.backend = backend};
   void *r = qs_pool_host(&scratch, rows, size), *x = qs_pool_host(&scratch, rows, size);
   double largest = 0;
-  if (x && rows > 0) {
+  if (r && x && rows > 0) {
     backend->ops->download(backend, r, cg->vectors.r, rows * size);
     for (int k = 0; k < cg->vectors.rows; k++) {
       largest = fmax(largest, fabs(entry_of(cg, r, k)));
     }
   }
-  if (largest > 0 && isfinite(largest) && !isnan(norm)) {
+  if (r && x && largest > 0 && isfinite(largest) && !isnan(norm)) {
     solve_scaled(cg, r, x, ilogb(largest));
   } else {
     run_iterations(cg);
