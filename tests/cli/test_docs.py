@@ -38,6 +38,8 @@ def test_a_case_text_runs(run, text):
     run.write(blocks("csv")[0].values[0], "frame.csv")
     run.write("step,time,level,rate\n1,0,2,3\n", "log.csv")
     given = re.findall(r"(?m)^(\w+) *=", text)
+    run.write("1,2\n3,4\n", "map.csv")
+    given += list(SURROUNDINGS) if "reservoir" in given else []
     rest = "".join(f"{key} = {value};\n" for key, value in SURROUNDINGS.items() if key not in given)
     assert run(rest + text, "time.steps=1").summary["steps"] == 1
 
@@ -49,10 +51,12 @@ def test_no_case_text_escapes_that_for_want_of_its_label():
 def test_the_manual_names_every_setting_that_the_readers_know():
     sources = "".join(path.read_text() for path in (ROOT / "src" / "case").glob("*.c"))
     known = set(re.findall(r'(?:member\(|required\(reader, )\w+, "(\w+)"', sources))
-    manual = "".join((ROOT / "docs" / page).read_text() for page in ("case-file.md", "output.md"))
+    manual = "".join(
+        (ROOT / "docs" / page).read_text() for page in ("case-file.md", "output.md", "reservoir.md")
+    )
     named = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`|\n## .*", manual))))
     assert len(known) > 60
-    assert known - named == {"flux", "viscosity"}  # both are known only to be refused
+    assert known - named == {"flux"}  # it is known only to be refused
 
 
 def test_each_page_and_picture_that_the_manual_links_to_exists():

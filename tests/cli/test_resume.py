@@ -310,6 +310,20 @@ def test_a_checkpoint_of_each_version_is_read_whole(run):
             assert [n for n in kept if old[n][:].tobytes() != new[n][:].tobytes()] == []
 
 
+def test_a_reservoirs_checkpoint_and_a_matchs_log_are_read_whole(run):
+    case = FORMATS / "reservoir.cfg"
+    run.write((FORMATS / "reservoir_checkpoint_2.h5").read_bytes(), "run/checkpoint.h5")
+    run.write((FORMATS / "match_1.h5").read_bytes(), "match/match.h5")
+    resumed = run(case, output="run", flags=RESUME)
+    assert "already ended" in resumed.stderr and resumed.snapshot()["permeability"].std() > 0
+    matched = run(case, output="match", flags=RESUME, command="match")
+    assert matched.summary["match"]["misfit"] == pytest.approx(
+        resumed.summary["match"]["misfit"], rel=1e-4
+    )
+    with h5py.File(FORMATS / "match_1.h5") as old, h5py.File(matched.folder / "match.h5") as new:
+        assert old["evaluations"][0].tobytes() == new["evaluations"][0].tobytes()
+
+
 def test_a_history_of_the_first_version_gains_empty_columns(run):
     old = (FORMATS / "history_1.csv").read_text()
     run.write(old, "out/history.csv")

@@ -66,7 +66,7 @@ def test_pip_gives_the_module_and_the_command(tmp_path, way, monkeypatch):
     assert call(programs / "python", "-c", script, cwd=tmp_path) == "441 [6.]\n"
     assert call(programs / "rsbflow", "validate", "cavity-re100", cwd=tmp_path).count(" ok ") == 2
     built_for_gpus = "libcusparse" in call("ldd", programs / "rsbflow")
-    assert built_for_gpus == (way == "folder" and "libcusparse" in call("ldd", PROGRAM))
+    assert built_for_gpus == (way == "folder" and shutil.which("nvcc") is not None)
 
 
 @pytest.mark.long
