@@ -52,6 +52,7 @@ typedef struct {
   QsPreconditioner preconditioner;
   bool cusparse;
   bool central;     /* convection is never damped */
+  bool freeze;      /* a steady flow, if no scalar acts on it */
   double tolerance; /* on max_divergence */
   int max_iterations;
 } SolverChoice;

@@ -168,15 +168,16 @@ static void read_time(Reader *reader, const Setting *setting) {
 }
 
 static void read_solver(Reader *reader, const Setting *setting) {
-  const Setting *group =
-      as_group(reader, setting,
-               NAMES("convection", "preconditioner", "matrix", "tolerance", "max_iterations"));
+  const Setting *group = as_group(reader, setting,
+                                  NAMES("convection", "steady_flow", "preconditioner", "matrix",
+                                        "tolerance", "max_iterations"));
   Case *spec = reader->spec;
   SolverChoice *solver = &spec->solver;
   solver->preconditioner = (QsPreconditioner)as_choice(reader, member(group, "preconditioner"),
                                                        NAMES("multigrid", "jacobi", "none"));
   solver->cusparse = as_choice(reader, member(group, "matrix"), NAMES("rsb", "cusparse")) == 1;
   solver->central = as_choice(reader, member(group, "convection"), NAMES("auto", "central")) == 1;
+  solver->freeze = as_choice(reader, member(group, "steady_flow"), NAMES("frozen", "solved")) == 0;
   /* The solver's noise must stay below what the test for a steady state looks for. */
   const double steady = spec->time.steady > 0 ? qs_max(spec->time.steady / 100, 1e-15) : 1;
   solver->tolerance = as_positive(reader, member(group, "tolerance"), qs_min(5e-8, steady));

@@ -18,6 +18,7 @@ static void declare_state(Flow *flow) {
   declare_free_motion(&flow->free_motion);
   declare_zones(&flow->porous);
   declare_scalars(&flow->scalars);
+  declare_freezing(&flow->freezing);
   declare_diagnostics(&flow->diagnostics);
 }
 
@@ -140,6 +141,7 @@ bool flow_analyse(Flow *flow, const Case *spec, QsBackend *backend, Error *error
                  .free_motion = {.domain = domain, &flow->bodies},
                  .porous = {.domain = domain, &flow->momentum},
                  .scalars = {.domain = domain, &flow->momentum, spec->scalar_count},
+                 .freezing = {.domain = domain},
                  .drivers = {.domain = domain},
                  .diagnostics = {.domain = domain, &flow->pressure, &flow->bodies, &flow->scalars}};
   open_domain(domain, spec, backend);

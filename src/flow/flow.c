@@ -102,6 +102,7 @@ static void create_subjects(Flow *flow) {
   create_free_motion(&flow->free_motion);
   create_bodies(&flow->bodies);
   create_drivers(&flow->drivers, &flow->boundary, &flow->bodies, &flow->momentum);
+  create_freezing(&flow->freezing);
   add_control_columns(domain);
   const size_t columns = (size_t)domain->history.columns;
   DECLARE(domain, domain->history.values, .rows = MAX_BATCH_STEPS, .columns = columns);
@@ -139,20 +140,27 @@ void flow_free(Flow *flow) {
 
 void flow_queue_steps(Flow *flow, Batch until) {
   Batch *batch = &flow->domain.control.integrator->batch;
-  const int64_t last = flow->domain.now.step + MAX_BATCH_STEPS;
+  const int64_t full = flow->domain.now.step + MAX_BATCH_STEPS;
+  const int64_t test = next_freezing_test(&flow->freezing), last = test < full ? test : full;
   until = (Batch){until.landing, until.passing, until.step < last ? until.step : last, true, 0};
   upload(&flow->domain, batch, &until, sizeof until);
-  if (flow->momentum.damped != flow->domain.now.damped) { /* a flow pays for it only from then on */
-    flow->momentum.damped = flow->domain.now.damped;
+  const bool damped = flow->domain.now.damped, frozen = is_frozen(&flow->freezing);
+  if (flow->momentum.damped != damped || flow->freezing.recorded != frozen) {
+    flow->momentum.damped = damped; /* a flow pays for it only from then on */
+    flow->freezing.recorded = frozen;
     flow->backend->ops->forget(flow->backend, &flow->step_loop);
   }
-  flow->backend->ops->repeat(flow->backend, take_step, flow, &batch->running, &flow->step_loop);
+  flow->backend->ops->repeat(flow->backend, frozen ? take_frozen_step : take_step, flow,
+                             &batch->running, &flow->step_loop);
 }
 
 bool flow_await_steps(Flow *flow, Error *error) {
-  return collect(flow, error) &&
-         (!flow->boundary.varies ||
-          check_balance(&flow->boundary, flow->domain.now.time, EXIT_RUN_FAILED, error));
+  if (!collect(flow, error)) {
+    return false;
+  }
+  test_for_freezing(&flow->freezing);
+  return !flow->boundary.varies ||
+         check_balance(&flow->boundary, flow->domain.now.time, EXIT_RUN_FAILED, error);
 }
 
 bool flow_advance(Flow *flow, Batch until, Error *error) {
@@ -162,6 +170,7 @@ bool flow_advance(Flow *flow, Batch until, Error *error) {
 
 static bool start_again(Flow *flow, double speed, Error *error) {
   const Domain *domain = &flow->domain;
+  thaw_flow(&flow->freezing);
   start_scheme(flow,
                qs_max(speed, qs_max(domain->control.expected_speed, domain->now.fluid_speed)));
   return collect(flow, error);
@@ -192,6 +201,7 @@ bool flow_set_scalar(Flow *flow, int scalar, const Strided *source, Error *error
 void flow_expect_change(Flow *flow, double until) {
   Domain *domain = &flow->domain;
   Integrator *now = &domain->now;
+  thaw_flow(&flow->freezing);
   if (domain->control.fixed_dt > 0 || !scalars_vary(flow->spec)) {
     return;
   }
@@ -222,6 +232,7 @@ static void admit_forcing(Flow *flow) {
 }
 
 bool flow_add_forcing(Flow *flow, int c, const Strided *source, Error *error) {
+  thaw_flow(&flow->freezing);
   admit_forcing(flow);
   add_forcing(&flow->momentum, c, source);
   find_drive(&flow->drivers);
@@ -267,4 +278,5 @@ void load_state(Archive *archive, Flow *flow, bool averages, bool steady_test) {
     now->drive_range[k] = qs_max(flow->drivers.range[k], now->drive_range[k]);
   }
   upload_integrator(domain);
+  confirm_frozen(&flow->freezing);
 }

@@ -3,6 +3,7 @@
 #include "flow/bodies/kernels.h"
 #include "flow/boundary/kernels.h"
 #include "flow/diagnostics/kernels.h"
+#include "flow/freezing/kernels.h"
 #include "flow/grid/kernels.h"
 #include "flow/grid/sweeps.h"
 #include "flow/kernels.h"
@@ -23,7 +24,7 @@
 static const KernelRow rows[] = {
     FLOW_KERNELS(ROW) GRID_KERNELS(ROW) BOUNDARY_KERNELS(ROW) MOMENTUM_KERNELS(ROW)
     SWEEP_KERNELS(ROW) PRESSURE_KERNELS(ROW) BODIES_KERNELS(ROW) POROUS_KERNELS(ROW)
-    SCALARS_KERNELS(ROW) DIAGNOSTICS_KERNELS(ROW) };
+    SCALARS_KERNELS(ROW) DIAGNOSTICS_KERNELS(ROW) FREEZING_KERNELS(ROW) };
 // clang-format on
 
 KernelRow kernel_row(int k) {

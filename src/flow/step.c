@@ -39,13 +39,16 @@ static void solve_flow_again(void *flow) {
   solve_flow(flow);
 }
 
-void take_step(void *context) {
-  Flow *flow = context;
+static void open_step(Flow *flow) {
   Domain *domain = &flow->domain;
   limit_step_by_drivers(&flow->drivers);
   OVER(domain, 1, begin_step, &domain->fields.mesh, &domain->control, &flow->momentum.viscous,
        &flow->pressure.projection);
+}
 
+void take_step(void *context) {
+  Flow *flow = context;
+  open_step(flow);
   remember_closed_cells(&flow->scalars);
   predict_free_motion(&flow->free_motion);
   move_bodies(&flow->bodies);
@@ -72,4 +75,18 @@ void take_step(void *context) {
   stop_runaway(&flow->boundary);
   record_step(flow);
   add_to_averages(&flow->diagnostics);
+}
+
+void take_frozen_step(void *context) {
+  Flow *flow = context;
+  open_step(flow);
+  advect_cut_nodes(&flow->bodies);
+  advance_scalars(&flow->scalars);
+  update_drag(&flow->porous);
+  measure_forces(&flow->bodies);
+
+  choose_next_step(&flow->diagnostics);
+  record_step(flow);
+  add_to_averages(&flow->diagnostics);
+  watch_time_factors(&flow->freezing);
 }

@@ -6,6 +6,9 @@
 /* The context is the flow. */
 void take_step(void *context);
 
+/* The same for a frozen flow: it advances the scalars, and measures all. */
+void take_frozen_step(void *context);
+
 /* Parts of it that a start shares. */
 void impose_boundaries(Flow *flow);
 void record_step(Flow *flow);

@@ -4,6 +4,7 @@
 #include "flow/bodies/free.h"
 #include "flow/diagnostics/diagnostics.h"
 #include "flow/diagnostics/drivers.h"
+#include "flow/freezing/freezing.h"
 #include "flow/porous/porous.h"
 #include "flow/pressure/outlets.h"
 
@@ -19,6 +20,7 @@ typedef struct {
   FreeMotion free_motion;
   Porous porous;
   Scalars scalars;
+  Freezing freezing;
   DriverWatch drivers;
   Diagnostics diagnostics;
 

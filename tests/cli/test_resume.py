@@ -54,6 +54,7 @@ HEAT = """scalars = (
       boundary = { left = { value = "cos(4*t)"; }; a = { transfer = 5; ambient = 1; }; }; },
     { name = "dye"; initial = "x < 0.3"; source = "y"; boundary = { left = { value = 0; }; }; } );
     """ + OUTPUT.replace('"solid"', '"T", "T_rms", "fast", "dye_mean"')
+DYE = 'scalars = ( { name = "dye"; boundary = { left = { value = "y*(t > 0.1)"; }; }; } );' + OUTPUT
 FILTER = """porous = ( { shape = "rectangle"; center = (1.4, 0.3); size = (0.4, 0.8);
     permeability = "1e-3*(1 + y)"; forchheimer = %g; porosity = 0.5; } );"""
 
@@ -113,6 +114,14 @@ CASES = {
         extra=OUTPUT + bodies(body(center=(2.75, 0.7), radius=0.08, motion='{ x = "0.6*t"; }')),
         others=PERIODIC,
     ),
+    "frozen, thawed and frozen again": stream(
+        body(**CYLINDER),
+        cells=12,
+        viscosity=50,
+        time=TIME,
+        extra=DYE + FILTER % 1,
+        left=side("inflow", u="2 - (t > 0.26)"),
+    ),
     "two regions": cavity(x=axis(24), time=TIME, extra=OUTPUT + RING),
 }
 
@@ -123,6 +132,17 @@ def test_a_run_in_parts_has_the_bits_of_a_whole_one(run, name):
     for end in (0.25, 0.5):
         parts = run(CASES[name], f"time.end={end}", output="parts", flags=RESUME)
     assert_same_results(parts.folder, whole.folder)
+
+
+def test_a_frozen_flow_resumes_as_one_unless_the_solver_is_told_otherwise(run):
+    text = CASES["frozen, thawed and frozen again"]
+    first = run(text, "time.end=0.25", output="out").summary
+    solved = first["assemblies"]
+    assert solved < first["steps"]
+    for count, setting in enumerate(("tolerance=6e-8", "steady_flow=solved", "tolerance=1e-8")):
+        folder = shutil.copytree(run.folder / "out", run.folder / f"copy{count}")
+        later = run(text, "time.end=0.255", f"solver.{setting}", output=folder.name, flags=RESUME)
+        assert (later.summary["assemblies"] > solved) == (count > 0)
 
 
 def test_a_run_resumes_after_each_of_its_first_steps(run):

@@ -1,7 +1,7 @@
 /* The expression compiler, against known values and against muParser. */
 #include "support.h"
 
-#include "expr/compiler.h"
+#include "expr/parts.h"
 
 #include <muParserDLL.h>
 #include <string.h>
@@ -131,9 +131,33 @@ static void random_text_is_safe(void **state) {
   assert_in_range(accepted, 100, 5000);
 }
 
+static void time_factors_are_the_largest_parts_in_t_alone(void **state) {
+  (void)state;
+  const struct {
+    const char *text;
+    int count;
+    double values[2]; /* at t = 2, from the right */
+  } cases[] = {{"x*y + 3", 0, {0}},
+               {"y*min(t, 1) + sin(x)", 1, {1}},
+               {"t < 5 ? 3*t : 1", 1, {6}},
+               {"sin(x + t)*(x < pulse(t + 1) ? y : 2)", 2, {-1, 2}}};
+  for (int k = 0; k < COUNT_OF(cases); k++) {
+    Arena arena = {0};
+    Formula formula = {0};
+    Program factors[32];
+    assert_null(compile_expression(&arena, &scope, cases[k].text, USES_ALL, &formula));
+    assert_int_equal(list_time_factors(&formula.program, factors), cases[k].count);
+    for (int n = 0; n < cases[k].count; n++) {
+      assert_true(evaluate(&factors[n], NAN, NAN, 2) == cases[k].values[n]);
+    }
+    arena_free(&arena);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(known_values), cmocka_unit_test(random_expressions_agree_with_muparser),
-      cmocka_unit_test(mistakes_are_named), cmocka_unit_test(random_text_is_safe)};
+      cmocka_unit_test(mistakes_are_named), cmocka_unit_test(random_text_is_safe),
+      cmocka_unit_test(time_factors_are_the_largest_parts_in_t_alone)};
   return cmocka_run_group_tests(tests, NULL, NULL) > 0;
 }

@@ -11,7 +11,6 @@
 #define DRIVE_TOLERANCE 1e-3
 /* The first step is of first order, so a driver may change only by this share in it. */
 #define FIRST_CHANGE 0.02
-#define GOLDEN_SHARE 0.3819660112501051
 
 /* All that drives the flow. The host checks a case with a copy in its own memory. */
 typedef struct {

@@ -59,6 +59,7 @@ QS_INLINE void plan_projection(const Mesh *mesh, const StepControl *control,
   const double last_gamma = integrator->earlier_gamma, *dt = integrator->dt;
   ProjectionState *state = projection->state;
   state->iterations = state->uzawa.iterations = 0;
+  state->residual = 0;
   state->guess_offset = state->mean_pressure / last_gamma;
   state->guess_scale = steps_taken(integrator) > 3 && !projection->search
                            ? last_gamma * dt[0] / (integrator->gamma * dt[1])

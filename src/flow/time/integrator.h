@@ -35,6 +35,13 @@ typedef struct {
   double wall_rate; /* the Courant rate of the moving bodies */
 } Drive;
 
+/* The watch for a steady flow; see freezing/freezing.h. */
+typedef struct {
+  double since, due; /* steps: of the last thaw, and of the next test */
+  double squares;    /* of the changes that the last test found */
+  double tolerance;  /* the solver's, if that test found the flow steady; else zero */
+} FreezingTest;
+
 typedef struct {
   Batch batch;
   int64_t step;
@@ -61,6 +68,9 @@ typedef struct {
   double speed_scale, max_speed_scale, max_courant_rate, max_drive;
   double unstable_courant;    /* the largest Courant number beyond the stable one, or 0 */
   double buoyancy, frequency; /* the largest acceleration, and the largest buoyancy frequency */
+
+  double frozen_time; /* since when only the scalars advance; zero while the flow does too */
+  FreezingTest freezing_test;
 } Integrator;
 
 QS_INLINE void note_failure(Integrator *integrator, Failure failure) {

@@ -28,6 +28,8 @@
 #define SMOOTHNESS_TOLERANCE 0.004
 /* The longest step, in units of 1 / the buoyancy frequency. */
 #define BUOYANT_COURANT 0.5
+/* A point within a span at which no wave can hide. */
+#define GOLDEN_SHARE 0.3819660112501051
 
 /* The integrator, and its parameters that are fixed for the run. */
 typedef struct {
