@@ -3,7 +3,20 @@
 import numpy as np
 import pytest
 
-from harness import OUTFLOW, PERIODIC, SLIP, axis, body, case, cavity, centres, porous, side, stream
+from harness import (
+    OUTFLOW,
+    PERIODIC,
+    SLIP,
+    WALL,
+    axis,
+    body,
+    case,
+    cavity,
+    centres,
+    porous,
+    side,
+    stream,
+)
 
 SHEAR = """initial = { u = "y < 0.5 ? tanh(30*(y - 0.25)) : tanh(30*(0.75 - y))";
                        v = "0.05*sin(2*pi*x)"; };"""
@@ -37,6 +50,36 @@ def test_the_error_in_time_is_well_below_that_in_space(run, flow):
     print(f"{flow}: the error in time is {share:.1%} of that in space")
     assert courant > 0.8
     assert share < 0.2
+
+
+def vortex_pair(cells, sign, viscosity):
+    """Gaussian vortices whose top speed is 1. Of one sign they merge, and else they hit a wall."""
+    blobs = (f"39*exp(-((x - 0.35)^2 + (y - {y})^2)/0.08^2)" for y in (0.596, 0.404))
+    start = f'initial = {{ vorticity = "{sign.join(blobs)}"; }};'
+    return case(axis(cells), None, viscosity, "end = 1.5;", start, SLIP if sign == "+" else WALL)
+
+
+@pytest.mark.parametrize("sign", "+-")
+@pytest.mark.parametrize(
+    ("cells", "viscosity"), [(96, 0.004), pytest.param(256, 0.0015, marks=pytest.mark.long)]
+)
+def test_a_viscous_vortex_pair_has_under_half_its_error_in_time(run, sign, cells, viscosity):
+    """The error in space is a third of the difference from a grid half as fine."""
+    exact, coarse = (
+        run(vortex_pair(n, sign, viscosity), "time.cfl=0.4").snapshot()["u_face"]
+        for n in (cells, cells // 2)
+    )
+    in_space = rms((exact[::2, ::2] + exact[1::2, ::2]) / 2 - coarse) / 3
+    usual = run(vortex_pair(cells, sign, viscosity))
+    share = rms(usual.snapshot()["u_face"] - exact) / in_space
+    print(f"{share:.1%} of the error in space, in {usual.summary['steps']} steps")
+    assert share < 0.5
+
+
+def test_a_cavity_keeps_its_long_steps(run):
+    """Its error in space lies in its corners and its layers, and dwarfs that in time."""
+    history = run(cavity(x=axis(96), viscosity=0.004, time="end = 3;")).history
+    assert history["cfl"][history["time"] > 0.5].min() > 1.5
 
 
 OBSTACLES = {

@@ -9,7 +9,7 @@
   KERNEL(REDUCE(Curvature, 0), sample_curvature, (Drivers), REPORTED_AS("gauge_curvature"))        \
   KERNEL(REDUCE(double, 0), sample_signals, (Drivers), REPORTED_AS("gauge_signals"))               \
   KERNEL(REDUCE(DriveTotals, 1), sample_drive, (Drivers), REPORTED_AS("gauge_drive"))              \
-  KERNEL(GRID_REDUCE(Measures, 3), measure,                                                        \
+  KERNEL(GRID_REDUCE(Measures, 4), measure,                                                        \
          (Fields, Damping, StepControl, Projection, HistoryRows), MOVES(16) RESIDENT(4))           \
   KERNEL(REDUCE(OpeningIntegrals, 3), monitor_opening, (Fields, Projection, HistoryRows, Opening), \
          REPORTED_AS("gauge_opening"))                                                             \

@@ -22,9 +22,23 @@ QS_INLINE double corner_vorticity(const Fields *f, int i, int j) {
              f->mesh.axis[1].per_gap[j];
 }
 
+/* The squared second differences of u and v across their own directions, times the volume. */
+QS_INLINE double roughness(const Fields *f, int i, int j, bool irregular) {
+  const Mesh *mesh = &f->mesh;
+  if (irregular &&
+      (i == 0 || j == 0 || i >= mesh->axis[0].cells - 1 || j >= mesh->axis[1].cells - 1)) {
+    return 0;
+  }
+  const double u = newest_velocity(f, 0, i, j + 1) - 2 * newest_velocity(f, 0, i, j) +
+                   newest_velocity(f, 0, i, j - 1);
+  const double v = newest_velocity(f, 1, i + 1, j) - 2 * newest_velocity(f, 1, i, j) +
+                   newest_velocity(f, 1, i - 1, j);
+  return (u * u + v * v) * cell_volume(mesh, i, j);
+}
+
 /* The divergence is |div u| h, and the excess is over the damping's threshold. */
 typedef struct {
-  double energy, enstrophy, excess_speed;                     /* summed */
+  double energy, enstrophy, excess_speed, roughness;          /* summed */
   double speed_squared, courant_rate, divergence, split_rate; /* the largest */
 } Measures;
 
@@ -35,6 +49,7 @@ QS_INLINE Measures measure(const Fields *f, const Damping *damping,
   const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
   Measures totals = {0};
   totals.energy = node_energy(f, 0, i, j, irregular) + node_energy(f, 1, i, j, irregular);
+  totals.roughness = roughness(f, i, j, irregular);
   if (!irregular || !((x->periodic && i == x->cells) || (y->periodic && j == y->cells))) {
     const double vorticity = corner_vorticity(f, i, j);
     const bool wet =
@@ -60,6 +75,22 @@ QS_INLINE Measures measure(const Fields *f, const Damping *damping,
   return totals;
 }
 
+/* A semi-implicit step errs by the velocity's gradient times the projection's correction, and the
+ * grid by the speed times the roughness's gradient. This is the ratio of the two, but for a factor.
+ * The eddies' own speed is h^2 vorticity^2 over the second difference. */
+QS_INLINE double splitting_ratio(const Fields *f, double correction_squared,
+                                 const Measures *totals) {
+  const Mesh *mesh = &f->mesh;
+  const double noise = 1e-6 * f->integrator->fluid_speed;
+  if (!(correction_squared > noise * noise * mesh->area && totals->roughness > 0)) {
+    return 0;
+  }
+  const double h2 = mesh->area / ((double)mesh->axis[0].cells * mesh->axis[1].cells);
+  const double eddy_share =
+      h2 * 2 * totals->enstrophy / sqrt(totals->roughness) / sqrt(2 * totals->energy);
+  return sqrt(correction_squared / totals->roughness) * qs_min(eddy_share, 1);
+}
+
 QS_INLINE void measure_done(const Fields *f, UNUSED const Damping *damping,
                             const StepControl *control, const Projection *projection,
                             const HistoryRows *history, Measures totals) {
@@ -67,6 +98,10 @@ QS_INLINE void measure_done(const Fields *f, UNUSED const Damping *damping,
   integrator->fluid_speed = sqrt(totals.speed_squared);
   integrator->courant_rate = totals.courant_rate;
   integrator->split_rate = totals.split_rate;
+  integrator->splitting_ratio =
+      control->allows_semi_implicit
+          ? splitting_ratio(f, projection->state->correction_squared, &totals)
+          : 0;
   end_step(control, totals.energy);
   if (totals.excess_speed > 0 && !integrator->damped) { /* the host records the step anew */
     integrator->damped = true;

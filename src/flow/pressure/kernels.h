@@ -9,7 +9,8 @@
 #define PRESSURE_KERNELS(KERNEL)                                                                   \
   KERNEL(GRID, assemble_pressure, (Fields, Projection),                                            \
          MOVES(64) RESIDENT(6) TUNED("assemble_pressure", ""))                                     \
-  KERNEL(GRID_REDUCE(PressureMoments, 2), project, (Fields, Projection), MOVES(56) RESIDENT(4))    \
+  KERNEL(GRID_REDUCE(ProjectionIntegrals, 3), project, (Fields, Projection),                       \
+         MOVES(56) RESIDENT(4))                                                                    \
   KERNEL(GRID, assemble_extension, (Fields, BoundaryValues, Projection), REPORTED_AS("load_lift")) \
   KERNEL(GRID, apply_extension, (Fields, StepControl, Projection), REPORTED_AS("apply_lift"))      \
   KERNEL(GRID_REDUCE(UzawaProducts, 2), uzawa_residual,                                            \

@@ -20,6 +20,7 @@ typedef struct {
   Uzawa uzawa;
   int iterations;
   double residual;
+  double correction_squared;          /* of the velocity in this step's projection, integrated */
   int64_t assemblies, assembled_step; /* how many steps have written the matrix, and the last */
 } ProjectionState;
 
@@ -59,7 +60,7 @@ QS_INLINE void plan_projection(const Mesh *mesh, const StepControl *control,
   const double last_gamma = integrator->earlier_gamma, *dt = integrator->dt;
   ProjectionState *state = projection->state;
   state->iterations = state->uzawa.iterations = 0;
-  state->residual = 0;
+  state->residual = state->correction_squared = 0;
   state->guess_offset = state->mean_pressure / last_gamma;
   state->guess_scale = steps_taken(integrator) > 3 && !projection->search
                            ? last_gamma * dt[0] / (integrator->gamma * dt[1])
@@ -123,16 +124,14 @@ QS_INLINE double drop_across(const Mesh *mesh, const Projection *projection, con
   return behind - ahead;
 }
 
-QS_INLINE double projected(const Fields *f, const Projection *projection, int c, int i, int j,
-                           bool irregular) {
+QS_INLINE double velocity_correction(const Fields *f, const Projection *projection, int c, int i,
+                                     int j, bool irregular) {
   const Node n = node_of(&f->mesh, c, i, j);
-  const double change =
-      is_unknown(&f->mesh, c, n, irregular)
-          ? drop_across(&f->mesh, projection, projection->poisson.solution, c, i, j, irregular) *
-                f->mesh.axis[c].per_gap[n.along] * open_share_at(&f->mesh, c, i, j, irregular) *
-                mobility(f, projection->drag[c], c, i, j, irregular)
-          : 0;
-  return velocity_at(f, c, 0)[n.at] + change;
+  return is_unknown(&f->mesh, c, n, irregular)
+             ? drop_across(&f->mesh, projection, projection->poisson.solution, c, i, j, irregular) *
+                   f->mesh.axis[c].per_gap[n.along] * open_share_at(&f->mesh, c, i, j, irregular) *
+                   mobility(f, projection->drag[c], c, i, j, irregular)
+             : 0;
 }
 
 /* The divergence that the projection removes from a cell. */
@@ -151,17 +150,18 @@ QS_INLINE double removed_divergence(const Fields *f, const Projection *projectio
 }
 
 typedef struct {
-  double integral, volume; /* summed */
-} PressureMoments;
+  double integral, volume, correction_squared; /* summed */
+} ProjectionIntegrals;
 
 /* Corrects the velocity, and updates the pressure in rotational form:
  *   p += gamma correction - viscosity divergence. */
-QS_INLINE PressureMoments project(const Fields *f, const Projection *projection, int i, int j,
-                                  bool irregular) {
+QS_INLINE ProjectionIntegrals project(const Fields *f, const Projection *projection, int i, int j,
+                                      bool irregular) {
   const int at = place(&f->mesh, i, j);
-  const double u = projected(f, projection, 0, i, j, irregular),
-               v = projected(f, projection, 1, i, j, irregular);
-  PressureMoments totals = {0};
+  const double du = velocity_correction(f, projection, 0, i, j, irregular),
+               dv = velocity_correction(f, projection, 1, i, j, irregular);
+  const double u = velocity_at(f, 0, 0)[at] + du, v = velocity_at(f, 1, 0)[at] + dv;
+  ProjectionIntegrals totals = {0};
   if (!irregular || (i < projection->poisson.nx && j < projection->poisson.ny &&
                      is_live(&f->mesh, i, j, irregular))) {
     const double p =
@@ -170,6 +170,7 @@ QS_INLINE PressureMoments project(const Fields *f, const Projection *projection,
         projection->state->rotation * removed_divergence(f, projection, i, j, irregular);
     totals.volume = fluid_volume(&f->mesh, i, j, irregular);
     totals.integral = p * totals.volume;
+    totals.correction_squared = (du * du + dv * dv) * totals.volume;
     f->pressure[at] = p;
   }
   velocity_at(f, 0, 0)[at] = u;
@@ -187,9 +188,11 @@ QS_INLINE void note_pressure_solve(Integrator *integrator, const Projection *pro
           : 0;
 }
 
-QS_INLINE void project_done(const Fields *f, const Projection *projection, PressureMoments totals) {
+QS_INLINE void project_done(const Fields *f, const Projection *projection,
+                            ProjectionIntegrals totals) {
   Integrator *integrator = f->integrator;
   note_pressure_solve(integrator, projection);
+  projection->state->correction_squared = totals.correction_squared;
   projection->state->mean_pressure = f->mesh.closed && !projection->pockets && totals.volume > 0
                                          ? totals.integral / totals.volume
                                          : 0;

@@ -64,7 +64,8 @@ typedef struct {
   double added_forcing[2]; /* the largest magnitudes of a program's own arrays */
   int looking_ahead;
   double fluid_speed, courant_rate, second_difference;
-  double split_rate; /* the largest Courant rate of a scalar's pass along one axis */
+  double splitting_ratio; /* of the last step; see diagnostics/measure.h */
+  double split_rate;      /* the largest Courant rate of a scalar's pass along one axis */
   double speed_scale, max_speed_scale, max_courant_rate, max_drive;
   double unstable_courant;    /* the largest Courant number beyond the stable one, or 0 */
   double buoyancy, frequency; /* the largest acceleration, and the largest buoyancy frequency */

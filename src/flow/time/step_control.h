@@ -26,6 +26,8 @@
 #define WALL_COURANT 0.8            /* a moving wall must not jump a cell */
 /* The rms second difference of the velocity in time that a step may have, as a share of U. */
 #define SMOOTHNESS_TOLERANCE 0.004
+/* The splitting ratio at which a semi-implicit step's error nears half of the grid's. */
+#define SPLITTING_TOLERANCE 0.02
 /* The longest step, in units of 1 / the buoyancy frequency. */
 #define BUOYANT_COURANT 0.5
 /* A point within a span at which no wave can hide. */
@@ -134,6 +136,17 @@ QS_INLINE double longest_safe_step(const StepControl *control) {
   return qs_min(rate > 0 ? courant / rate : control->idle_dt, control->max_dt);
 }
 
+/* The splitting ratio grows as the square of the step. An explicit step has no such error. */
+QS_INLINE double longest_accurate_step(const StepControl *control) {
+  const Integrator *integrator = control->integrator;
+  if (integrator->splitting_ratio == 0 || control->cfl > 0 || !can_be_semi_implicit(control)) {
+    return INFINITY;
+  }
+  const double growth = qs_max(sqrt(SPLITTING_TOLERANCE / integrator->splitting_ratio), 0.7);
+  return qs_max(growth * integrator->dt[0],
+                explicit_courant(damping(control)) / courant_rate(integrator));
+}
+
 QS_INLINE void propose_step(const StepControl *control) {
   Integrator *integrator = control->integrator;
   const double scale = qs_max(integrator->speed_scale,
@@ -145,7 +158,8 @@ QS_INLINE void propose_step(const StepControl *control) {
   /* The first step is of first order, so it is short. */
   const double wish = steps_taken(integrator) == 0
                           ? 0.1 * longest_safe_step(control)
-                          : integrator->dt[0] * qs_min(qs_max(smooth, 0.7), STEP_GROWTH);
+                          : qs_min(integrator->dt[0] * qs_min(qs_max(smooth, 0.7), STEP_GROWTH),
+                                   longest_accurate_step(control));
   integrator->proposed_dt =
       control->fixed_dt > 0 ? control->fixed_dt : qs_min(wish, longest_safe_step(control));
   integrator->looking_ahead = control->fixed_dt == 0;
