@@ -9,7 +9,7 @@
 QS_MULTIGRID_KERNELS(QS_ROW_LOOP)
 
 /* What is done to each cell. It is a constant in each loop. */
-typedef enum { START, RELAX, FIND_RESIDUAL, CORRECT } Work;
+typedef enum { START, RELAX, FIND_RESIDUAL } Work;
 
 typedef struct {
   const QsLevelPair *pair;
@@ -24,6 +24,7 @@ typedef struct {
   float omega;
   const float *east, *north, *south, *row_sum, *rhs, *above, *below, *coarse;
   float *z, *result;
+  const uint8_t *uniform; /* of its patches, or NULL */
 } Row;
 
 QS_INLINE Row row_of(const Sweep *sweep, int j) {
@@ -44,7 +45,10 @@ QS_INLINE Row row_of(const Sweep *sweep, int j) {
                .below = j == 0 ? level->periodic_rows + nx : z - nx,
                .coarse = coarse->result + (ptrdiff_t)(j / 2) * coarse->nx,
                .z = z,
-               .result = level->result + at};
+               .result = level->result + at,
+               .uniform = level->uniform
+                              ? level->uniform + (ptrdiff_t)(j / QS_PATCH) * patches_of(level).nx
+                              : NULL};
 }
 
 QS_INLINE int sorted_place(const Row *row, int i) {
@@ -66,63 +70,137 @@ QS_INLINE float worked(const Row *row, Work work, QsStencil stencil, int own, in
                        : stencil_residual(stencil, row->rhs[own], row->z[own], z);
 }
 
-QS_INLINE float worked_at_end(const Row *row, Work work, int i) {
-  const int west = qs_wrap(i - 1, row->nx), own = sorted_place(row, i);
-  return work == CORRECT
-             ? row->z[own] + prolongation_at(row->pair, i, row->j)
-             : worked(row, work, row_stencil(row, i, west), own, sorted_place(row, west),
-                      sorted_place(row, qs_wrap(i + 1, row->nx)));
+QS_INLINE float worked_alone(const Row *row, Work work, int i) {
+  const int west = qs_wrap(i - 1, row->nx);
+  return worked(row, work, row_stencil(row, i, west), sorted_place(row, i), sorted_place(row, west),
+                sorted_place(row, qs_wrap(i + 1, row->nx)));
 }
 
-QS_INLINE float *outcome(const Row *row, Work work, int i, int own) {
-  return work == FIND_RESIDUAL ? &row->result[i] : &row->z[own];
+/* A block is the cells of one parity in the columns 2 k + parity, for this many k. None is at a
+ * row's end. Blocks overlap where they do not fit, since a loop's odd cells would cost the most. */
+enum { BLOCK = QS_PATCH };
+
+typedef float Lanes __attribute__((vector_size(BLOCK * sizeof(float))));
+
+/* In a loop, the compiler would not dare to read the last of the values between. */
+QS_INLINE void take_every_other(const float *from, int parity, float to[BLOCK]) {
+  Lanes a, b;
+  memcpy(&a, from, sizeof a);
+  memcpy(&b, from + BLOCK, sizeof b);
+  const int p = parity;
+  const Lanes taken = {a[p], a[2 + p], a[4 + p], a[6 + p], b[p], b[2 + p], b[4 + p], b[6 + p]};
+  memcpy(to, &taken, sizeof taken);
 }
 
-/* The columns of one parity among from <= i < to, none at the row's ends. */
-QS_INLINE void work_on_run(const Row *row, Work work, int parity, int from, int to, bool uniform) {
-  const int own = parity * row->evens, west = (1 - parity) * row->evens + parity - 1;
-  const QsStencil usual = row_stencil(row, from, from - 1);
-  QS_SIMD for (int k = (from + 1 - parity) / 2; k < (to + 1 - parity) / 2; k++) {
-    const int i = 2 * k + parity;
-    if (work == CORRECT) {
-      row->z[own + k] += uniform ? row->coarse[k] : prolongation_at(row->pair, i, row->j);
-    } else {
-      *outcome(row, work, i, own + k) = worked(
-          row, work, uniform ? usual : row_stencil(row, i, i - 1), own + k, west + k, west + k + 1);
-    }
+/* `usual` is the stencil of all its cells, or NULL. */
+QS_INLINE void work_on_block(const Row *row, Work work, int parity, int k, const QsStencil *usual,
+                             float *outcome) {
+  const int i = 2 * k + parity, own = parity * row->evens + k;
+  const int beside = (1 - parity) * row->evens + parity - 1 + k;
+  float west[BLOCK], east[BLOCK], south[BLOCK], north[BLOCK], row_sum[BLOCK];
+  if (!usual) {
+    take_every_other(row->east + i - 1, 0, west);
+    take_every_other(row->east + i - 1, 1, east);
+    take_every_other(row->south + i, 0, south);
+    take_every_other(row->north + i, 0, north);
+    take_every_other(row->row_sum + i, 0, row_sum);
+  }
+  QS_SIMD for (int n = 0; n < BLOCK; n++) {
+    const QsStencil stencil =
+        usual ? *usual : (QsStencil){west[n], east[n], south[n], north[n], row_sum[n]};
+    outcome[n] = worked(row, work, stencil, own + n, beside + n, beside + n + 1);
   }
 }
 
-/* Where the first patch from column `from` on begins whose mark differs, or else `end`. */
-static inline int end_of_run(const uint8_t *marks, int from, int end) {
-  const uint8_t *first = marks + from / QS_PATCH;
-  const uint8_t *other =
-      memchr(first, !*first, (size_t)((end - 1) / QS_PATCH + 1 - from / QS_PATCH));
-  return other ? (int)(other - marks) * QS_PATCH : end;
+/* Whether the two patches that hold the blocks from an aligned k on are uniform. */
+QS_INLINE bool is_uniform(const Row *row, int k) {
+  return row->uniform && row->uniform[2 * k / QS_PATCH] & row->uniform[2 * k / QS_PATCH + 1];
 }
 
-QS_INLINE void work_on_row(const Row *row, Work work, int parity) {
-  const QsLevel *level = &row->pair->fine;
-  const uint8_t *marks =
-      level->uniform ? level->uniform + (ptrdiff_t)(row->j / QS_PATCH) * patches_of(level).nx
-                     : NULL;
-  const int last = row->nx - 1;
-  /* With an odd number of columns the two ends are neighbours of one colour. */
-  const float left = parity == 0 ? worked_at_end(row, work, 0) : 0;
-  const float right = parity == (last & 1) ? worked_at_end(row, work, last) : 0;
-  for (int from = 1, to = 0; from < last; from = to) {
-    to = marks ? end_of_run(marks, from, last) : last;
-    if (marks && marks[from / QS_PATCH]) {
-      work_on_run(row, work, parity, from, to, true);
-    } else {
-      work_on_run(row, work, parity, from, to, false);
+/* One parity's half sweep. The blocks that may overlap others are worked out first and stored last.
+ * So are the row's ends, which with an odd number of columns are neighbours of one colour. */
+QS_INLINE void sweep_row(const Row *row, Work work, int parity) {
+  const int last = row->nx - 1, first = 1 - parity, end = (row->nx - parity) / 2;
+  const float left = parity == 0 ? worked_alone(row, work, 0) : 0;
+  const float right = parity == (last & 1) ? worked_alone(row, work, last) : 0;
+  float *z = row->z + (ptrdiff_t)parity * row->evens;
+  if (end - first < BLOCK) {
+    for (int k = first; k < end; k++) {
+      z[k] = worked_alone(row, work, 2 * k + parity);
     }
+  } else {
+    float head[BLOCK], tail[BLOCK];
+    work_on_block(row, work, parity, first, NULL, head);
+    work_on_block(row, work, parity, end - BLOCK, NULL, tail);
+    for (int k = BLOCK; k + BLOCK < end;) {
+      if (!is_uniform(row, k)) {
+        work_on_block(row, work, parity, k, NULL, z + k);
+        k += BLOCK;
+        continue;
+      }
+      const QsStencil usual = row_stencil(row, 2 * k, 2 * k - 1);
+      do {
+        work_on_block(row, work, parity, k, &usual, z + k);
+        k += BLOCK;
+      } while (k + BLOCK < end && is_uniform(row, k));
+    }
+    memcpy(z + first, head, sizeof head);
+    memcpy(z + end - BLOCK, tail, sizeof tail);
   }
   if (parity == 0) {
-    *outcome(row, work, 0, 0) = left;
+    z[0] = left;
   }
   if (parity == (last & 1)) {
-    *outcome(row, work, last, sorted_place(row, last)) = right;
+    z[last / 2] = right;
+  }
+}
+
+QS_INLINE void find_block_residuals(const Row *row, int k, const QsStencil *usual) {
+  float even[BLOCK], odd[BLOCK], *result = row->result + (ptrdiff_t)2 * k;
+  work_on_block(row, FIND_RESIDUAL, 0, k, usual, even);
+  work_on_block(row, FIND_RESIDUAL, 1, k, usual, odd);
+  QS_SIMD for (ptrdiff_t n = 0; n < BLOCK; n++) {
+    result[2 * n] = even[n];
+    result[2 * n + 1] = odd[n];
+  }
+}
+
+/* Into `result`, in the usual order. */
+QS_INLINE void find_row_residuals(const Row *row) {
+  const int end = (row->nx - 1) / 2, blocked = end > BLOCK ? end : 1;
+  for (int k = 0; k < end && blocked > 1; k += BLOCK) {
+    if (k > 0 && k + BLOCK <= end && is_uniform(row, k)) {
+      const QsStencil usual = row_stencil(row, 2 * k, 2 * k - 1);
+      find_block_residuals(row, k, &usual);
+    } else {
+      find_block_residuals(row, k == 0 ? 1 : k + BLOCK < end ? k : end - BLOCK, NULL);
+    }
+  }
+  for (int i = 0; i < row->nx; i = i == 1 ? 2 * blocked : i + 1) {
+    row->result[i] = worked_alone(row, FIND_RESIDUAL, i);
+  }
+}
+
+/* Adds the coarse level's result. */
+QS_INLINE void correct_row(const Row *row) {
+  static const uint8_t all_own[2 * BLOCK] = {QS_OWN};
+  const QsLevel *level = &row->pair->fine;
+  const uint8_t *aggregate = level->aggregate + (ptrdiff_t)row->j * row->nx;
+  for (int from = 0; from < row->nx; from += 2 * BLOCK) {
+    const int to = from + 2 * BLOCK < row->nx ? from + 2 * BLOCK : row->nx;
+    if (level->halved && to - from == 2 * BLOCK &&
+        !memcmp(aggregate + from, all_own, sizeof all_own)) {
+      const float *coarse = row->coarse + from / 2;
+      float *z = row->z + from / 2;
+      QS_SIMD for (int n = 0; n < BLOCK; n++) {
+        z[n] += coarse[n];
+        z[row->evens + n] += coarse[n];
+      }
+      continue;
+    }
+    for (int i = from; i < to; i++) {
+      row->z[sorted_place(row, i)] += prolongation_at(row->pair, i, row->j);
+    }
   }
 }
 
@@ -147,32 +225,53 @@ QS_WIDE static void start_rows(const void *shared, QsShare share, QsTotals *tota
       rhs[row.evens + k] = row.result[2 * k + 1];
     }
     memset(row.z, 0, (size_t)row.nx * sizeof *row.z);
-    work_on_row(&row, START, (j + QS_RED) & 1);
+    sweep_row(&row, START, (j + QS_RED) & 1);
   }
 }
 
 QS_WIDE static void loop_relax(const void *shared, QsShare share, QsTotals *totals QS_UNUSED) {
   for (int j = share.first; j < share.last; j++) {
     const Row row = row_of(shared, j);
-    work_on_row(&row, RELAX, (j + ((const Sweep *)shared)->colour) & 1);
-  }
-}
-
-QS_INLINE void work_on_both_colours(const Sweep *sweep, QsShare share, Work work) {
-  for (int j = share.first; j < share.last; j++) {
-    const Row row = row_of(sweep, j);
-    for (int parity = 0; parity < 2; parity++) {
-      work_on_row(&row, work, parity);
-    }
+    sweep_row(&row, RELAX, (j + ((const Sweep *)shared)->colour) & 1);
   }
 }
 
 QS_WIDE static void residual_rows(const void *shared, QsShare share, QsTotals *totals QS_UNUSED) {
-  work_on_both_colours(shared, share, FIND_RESIDUAL);
+  for (int j = share.first; j < share.last; j++) {
+    const Row row = row_of(shared, j);
+    find_row_residuals(&row);
+  }
 }
 
 QS_WIDE static void correct_rows(const void *shared, QsShare share, QsTotals *totals QS_UNUSED) {
-  work_on_both_colours(shared, share, CORRECT);
+  for (int j = share.first; j < share.last; j++) {
+    const Row row = row_of(shared, j);
+    correct_row(&row);
+  }
+}
+
+/* The coarse rows of a halved level: all as whole blocks first, and then those that are not. */
+QS_WIDE static void restrict_rows(const void *shared, QsShare share, QsTotals *totals QS_UNUSED) {
+  const QsLevelPair *pair = shared;
+  const ptrdiff_t nx = pair->fine.nx;
+  for (ptrdiff_t j = share.first; j < share.last; j++) {
+    const float *low = pair->fine.result + 2 * j * nx, *high = low + nx;
+    const uint8_t *irregular = pair->coarse.irregular + j * pair->coarse.nx;
+    float *rhs = pair->coarse.rhs + j * pair->coarse.nx;
+    const int whole = 2 * j + 1 < pair->fine.ny ? (int)nx / 2 : 0;
+    uint8_t any = 0;
+    QS_SIMD for (ptrdiff_t k = 0; k < whole; k++) {
+      rhs[k] = low[2 * k] + low[2 * k + 1] + high[2 * k] + high[2 * k + 1];
+    }
+    for (int k = 0; k < whole; k++) {
+      any |= irregular[k];
+    }
+    for (int k = any ? 0 : whole; k < pair->coarse.nx; k++) {
+      if (k >= whole || irregular[k]) {
+        restrict_residual(pair, k, (int)j, true);
+      }
+    }
+  }
 }
 
 /* Puts z into `result` in the usual order. On the finest level it also sums rhs times z. */
@@ -217,7 +316,11 @@ static void smooth_down(QsBackend *backend, const QsLevelPair *pair) {
   sweep_from(backend, pair, 1, QS_RED);
   pass_over(backend, residual_rows, (Sweep){.pair = pair}, &none);
   qs_cpu_stop_timer(backend, "smooth_down", start);
-  run_restrict_residual(backend, pair, grid_of(&pair->coarse));
+  if (pair->fine.halved) {
+    qs_cpu_run(backend, "restrict_residual", restrict_rows, pair, grid_of(&pair->coarse), &none);
+  } else {
+    run_restrict_residual(backend, pair, grid_of(&pair->coarse));
+  }
 }
 
 static void smooth_up(QsBackend *backend, const QsLevelPair *pair) {
