@@ -7,6 +7,7 @@
 #include "case/field.h"
 #include "case/lattice.h"
 #include "case/outline.h"
+#include "case/reduction.h"
 #include "case/reservoir_case.h"
 #include "case/settings.h"
 #include "expr/compiler.h"
@@ -69,6 +70,15 @@ typedef struct {
   int points;
 } Line;
 
+/* Over the fluid, unless it has a body or a side. */
+typedef struct {
+  const char *name;
+  Formula of;
+  Reduction reduction;
+  int body, side;  /* or -1 */
+  int first, last; /* of the side's faces */
+} Monitor;
+
 typedef struct {
   Outline outline; /* relative to the centre */
   double centre[2];
@@ -104,6 +114,7 @@ typedef struct {
   const char *name;
   double diffusivity, buoyancy[2], reference;
   Formula initial, source;
+  Formula reaction;            /* a source that uses fields, in place of the other */
   ScalarCondition *conditions; /* on each part, then on each body */
   bool has_initial;
   Lattice saved;        /* from the starting snapshot, in place of `initial` ... */
@@ -171,6 +182,7 @@ typedef struct {
   bool fields[MAX_FIELDS][STATISTICS];
   double average_from;       /* averages take the steps that end after this time ... */
   int64_t average_from_step; /* ... or after this step */
+  bool wall_averages;
   double checkpoint_minutes;
   int picture_count;
   PictureChoice *pictures;
@@ -184,15 +196,19 @@ typedef struct {
   size_t input_bytes;
   Scope scope;
   GridAxis grid[2];
-  double viscosity, density; /* the former is kinematic */
+  double viscosity, density; /* the former is kinematic, and zero where it follows a law */
+  Formula viscosity_law;     /* one that varies; over `law_density` it is kinematic */
+  double law_density;
   int part_count;
   Part *parts; /* side by side, in rising order */
   Initial initial;
   Formula forcing[2];
+  /* One that uses fields. If those are only u and v, `forcing` has its value at rest. */
+  Formula field_forcing[2];
   double gravity[2];
   Timing time;
   SolverChoice solver;
-  int body_count, scalar_count, zone_count, probe_count, line_count;
+  int body_count, scalar_count, zone_count, probe_count, line_count, monitor_count;
   Body *bodies;
   Scalar *scalars;
   Zone *zones;
@@ -201,10 +217,16 @@ typedef struct {
   const char **field_names; /* by field, then by statistic; NULL after the last */
   Probe *probes;
   Line *lines;
+  Monitor *monitors;
   OutputChoice output;
 } Case;
 
 bool has_moving_body(const Case *spec);
+
+/* Whether a component of the forcing depends on that of the velocity. */
+static inline bool has_forcing_drag(const Case *spec) {
+  return spec->field_forcing[0].uses & USES_U || spec->field_forcing[1].uses & USES_V;
+}
 
 /* What a picture can show: the fields' names, and then those of u and v. NULL comes last. */
 const char **picture_subjects(Arena *arena, const Case *spec);

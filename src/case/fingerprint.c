@@ -33,7 +33,13 @@ static uLong digest_program(const Scope *scope, const Program *program) {
   return digest;
 }
 
-static const char *text_value(Arena *arena, const Case *spec, const char *text) {
+/* Elsewhere a field's name is no expression. */
+static const char *text_value(Arena *arena, const Case *spec, const Setting *setting) {
+  static const char *const with_fields[] = {
+      "source", "x", "y", "kinematic_viscosity", "dynamic_viscosity", "of", NULL};
+  const char *text = setting->text;
+  const unsigned fields =
+      setting->name && find_word(setting->name, with_fields) >= 0 ? USES_FIELDS : 0;
   for (const InputFile *input = spec->inputs; input; input = input->next) {
     if (text == input->copy_name) {
       return arena_printf(arena, "a file with checksum %08lx",
@@ -44,7 +50,7 @@ static const char *text_value(Arena *arena, const Case *spec, const char *text) 
     return base_name(text);
   }
   Formula formula = {0};
-  if (compile_expression(arena, &spec->scope, text, USES_ALL, &formula)) {
+  if (compile_expression(arena, &spec->scope, text, USES_ALL | fields, &formula)) {
     return text;
   }
   return formula.uses ? arena_printf(arena, "an expression with checksum %08lx",
@@ -57,7 +63,7 @@ static const char *value_of(Arena *arena, const Case *spec, const Setting *setti
   enum { MAX_SHOWN = 8 };
   const Setting *name = setting->kind == GROUP ? member(setting, "name") : NULL;
   if (setting->kind == TEXT) {
-    return text_value(arena, spec, setting->text);
+    return text_value(arena, spec, setting);
   }
   if (setting->kind == NUMBER) {
     return arena_printf(arena, "%s", decimal(setting->number).text);

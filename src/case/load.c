@@ -24,8 +24,25 @@ static void read_fluid(Reader *reader, const Setting *setting) {
   }
   Case *spec = reader->spec;
   spec->density = as_positive(reader, member(group, "density"), 1);
+  const Setting *given = kinematic ? kinematic : dynamic;
+  spec->law_density = kinematic ? 1 : spec->density;
+  spec->viscosity_law =
+      as_formula(reader, given, USES_SPACE | USES_SCALARS | USES_SHEAR_RATE | USES_CELL_SIZE);
   spec->viscosity =
-      as_at_least(reader, kinematic, 0, as_at_least(reader, dynamic, 0, 0) / spec->density);
+      spec->viscosity_law.uses ? 0 : as_at_least(reader, given, 0, 0) / spec->law_density;
+}
+
+static void check_viscosity_law(Reader *reader, const Setting *root) {
+  const Case *spec = reader->spec;
+  if (spec->viscosity_law.uses && spec->zone_count > 0) {
+    refuse(reader, member(root, "porous"), "porous zones cannot go with a viscosity that varies");
+  }
+  for (int b = 0; b < spec->body_count && spec->viscosity_law.uses; b++) {
+    if (spec->bodies[b].deforms || spec->bodies[b].has_surface) {
+      refuse(reader, &member(root, "bodies")->items[b],
+             "'deform' and 'surface' cannot go with a viscosity that varies");
+    }
+  }
 }
 
 /* The run's copy of the case lies elsewhere, so it names the snapshot by its full path. */
@@ -69,8 +86,17 @@ static void read_initial(Reader *reader, const Setting *setting) {
 
 static void read_forcing(Reader *reader, const Setting *setting) {
   const Setting *group = as_group(reader, setting, NAMES("x", "y"));
-  reader->spec->forcing[0] = as_formula(reader, member(group, "x"), USES_ALL);
-  reader->spec->forcing[1] = as_formula(reader, member(group, "y"), USES_ALL);
+  Case *spec = reader->spec;
+  for (int c = 0; c < 2; c++) {
+    const Formula formula = as_formula(reader, member(group, c == 0 ? "x" : "y"),
+                                       USES_ALL | USES_VELOCITY | USES_SCALARS);
+    spec->forcing[c] = formula;
+    if (formula.uses & USES_FIELDS) {
+      spec->field_forcing[c] = formula;
+      spec->forcing[c] = formula.uses & USES_SCALARS ? (Formula){.origin = formula.origin}
+                                                     : without_fields(reader->arena, formula);
+    }
+  }
 }
 
 /* Pressures leave out the hydrostatic part, which balances gravity, except along a periodic axis.
@@ -124,9 +150,9 @@ static void read_solver(Reader *reader, const Setting *setting) {
 
 static void refuse_other_models(Reader *reader, const Setting *root) {
   const bool reservoir = reader->spec->reservoir;
-  const char *const *names =
-      reservoir ? NAMES("fluid", "initial", "forcing", "gravity", "bodies", "scalars", "porous")
-                : NAMES("wells", "match");
+  const char *const *names = reservoir ? NAMES("fluid", "initial", "forcing", "gravity", "bodies",
+                                               "scalars", "porous", "monitors")
+                                       : NAMES("wells", "match");
   for (; *names; names++) {
     if (member(root, *names)) {
       refuse(reader, member(root, *names),
@@ -150,6 +176,8 @@ static void read_flow(Reader *reader, const Setting *root) {
   read_bodies(reader, member(root, "bodies"));
   read_scalars(reader, member(root, "scalars"));
   read_zones(reader, member(root, "porous"));
+  check_viscosity_law(reader, root);
+  read_monitors(reader, member(root, "monitors"));
 }
 
 static void read_flood(Reader *reader, const Setting *root) {
@@ -183,9 +211,10 @@ bool case_read(Case *spec, const CaseSource *source, Error *error) {
       as_group(reader, root,
                NAMES("parameters", "controls", "tables", "maps", "grid", "fluid", "boundary",
                      "initial", "forcing", "gravity", "time", "solver", "probes", "lines", "output",
-                     "bodies", "scalars", "porous", "reservoir", "wells", "match"));
+                     "bodies", "scalars", "porous", "reservoir", "wells", "match", "monitors"));
   spec->reservoir = member(root, "reservoir") ? arena_array(arena, 1, sizeof(ReservoirCase)) : NULL;
   spec->scope.fields = field_names_in(arena, root);
+  spec->scope.scalars = spec->reservoir ? NULL : spec->scope.fields + FIELD_COUNT;
   refuse_other_models(reader, root);
   read_scope(reader, root);
   read_grid(reader, required(reader, root, "grid"));

@@ -36,10 +36,24 @@ const char *field_fault(const Case *spec, int field, Statistic statistic) {
              : NULL;
 }
 
+static void read_wall_averages(Reader *reader, const Setting *setting) {
+  Case *spec = reader->spec;
+  spec->output.wall_averages = as_boolean(reader, setting);
+  if (spec->output.wall_averages && spec->reservoir) {
+    refuse(reader, setting, "%s", field_fault(spec, FIELD_PRESSURE, MEAN));
+  }
+  for (int b = 0; b < spec->body_count && spec->output.wall_averages; b++) {
+    if (spec->bodies[b].deforms || spec->bodies[b].has_surface) {
+      refuse(reader, setting, "cannot go with the 'deform' or 'surface' of the body %s",
+             spec->bodies[b].name);
+    }
+  }
+}
+
 static void read_output(Reader *reader, const Setting *setting) {
-  const Setting *group = as_group(
-      reader, setting,
-      NAMES("every", "fields", "history_every", "average_from", "pictures", "checkpoint_minutes"));
+  const Setting *group = as_group(reader, setting,
+                                  NAMES("every", "fields", "history_every", "average_from",
+                                        "pictures", "checkpoint_minutes", "wall_averages"));
   const Timing *time = &reader->spec->time;
   OutputChoice *output = &reader->spec->output;
   output->every = as_positive(reader, member(group, "every"), time->end / DEFAULT_SNAPSHOTS);
@@ -60,6 +74,8 @@ static void read_output(Reader *reader, const Setting *setting) {
     output->average_from = INFINITY;
     output->average_from_step = INT64_MAX;
   }
+
+  read_wall_averages(reader, member(group, "wall_averages"));
 
   const Setting *fields = member(group, "fields");
   for (int field = 0; field < reader->spec->field_count; field++) {

@@ -60,5 +60,6 @@ void read_scalars(Reader *reader, const Setting *list); /* also names the fields
 void read_zones(Reader *reader, const Setting *list);
 void read_reservoir(Reader *reader, const Setting *root); /* with its wells */
 void read_match(Reader *reader, const Setting *setting);
+void read_monitors(Reader *reader, const Setting *list);
 void read_pictures(Reader *reader, const Setting *list);
 void read_outputs(Reader *reader, const Setting *root);

@@ -130,7 +130,12 @@ static void read_scalar(Reader *reader, const Setting *setting, Scalar *scalar) 
   scalar->initial = as_formula(reader, member(group, "initial"), USES_ALL);
   scalar->has_initial = member(group, "initial");
   scalar->saved_span[0] = scalar->saved_span[1] = NAN;
-  scalar->source = as_formula(reader, member(group, "source"), USES_ALL);
+  scalar->source =
+      as_formula(reader, member(group, "source"), USES_ALL | USES_VELOCITY | USES_SCALARS);
+  if (scalar->source.uses & USES_FIELDS) {
+    scalar->reaction = scalar->source;
+    scalar->source = (Formula){.origin = scalar->source.origin};
+  }
   as_pair(reader, member(group, "buoyancy"), scalar->buoyancy);
   scalar->reference = as_number(reader, member(group, "reference"), 0);
   read_conditions(reader, group, scalar);

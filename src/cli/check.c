@@ -29,10 +29,11 @@ static void print_resolution(const Flow *flow) {
   const double speed = control->expected_speed;
   const double widest = qs_max(largest_width(&spec->grid[0]), largest_width(&spec->grid[1]));
   printf("speed scale %.4g\n", speed);
-  if (spec->viscosity > 0) {
+  if (control->viscosity > 0) {
     printf("Reynolds    %.4g on the shorter side; %.3g to %.3g on a cell\n",
-           speed * control->length / spec->viscosity,
-           speed * control->smallest_width / spec->viscosity, speed * widest / spec->viscosity);
+           speed * control->length / control->viscosity,
+           speed * control->smallest_width / control->viscosity,
+           speed * widest / control->viscosity);
     printf("viscosity   implicit, by %s\n", flow->momentum.viscous.stiff ? "multigrid" : "sweeps");
   } else {
     puts("Reynolds    infinite: there is no viscosity");

@@ -27,6 +27,9 @@ static const Symbol functions[] = {
 
 static const Symbol variables[] = {{"x", OP_X, 0}, {"y", OP_Y, 0}, {"t", OP_T, 0}};
 
+const char *const input_names[INPUT_SCALARS + 1] = {"u",          "v",         "p", "vorticity",
+                                                    "shear_rate", "cell_size", NULL};
+
 enum { COMPARISON = 3, SIGN = 6 };
 
 /* Longer symbols come before their prefixes. */
@@ -51,6 +54,7 @@ typedef struct {
   unsigned allowed, uses;
   Instruction *code;
   size_t capacity;
+  int scalar_count, scalars[MAX_NAMED_SCALARS];
   int length, stack, nesting;
 } Compiler;
 
@@ -138,8 +142,8 @@ int find_parameter(const Parameter *parameters, int count, const char *name) {
 }
 
 static bool is_field(const Scope *scope, const char *name) {
-  static const char *const components[] = {"u", "v", "p", NULL};
-  return scope->fields && (find_word(name, scope->fields) >= 0 || find_word(name, components) >= 0);
+  return scope->fields &&
+         (find_word(name, scope->fields) >= 0 || find_word(name, input_names) >= 0);
 }
 
 static void complain_of_field(Compiler *c, const char *name) {
@@ -150,15 +154,20 @@ static void complain_of_field(Compiler *c, const char *name) {
       hint = arena_printf(c->arena, "; did you mean '%s'?", parameter);
     }
   }
-  complain(c, arena_printf(c->arena,
-                           "'%s' is a field, and this setting may use only %sparameters "
-                           "and tables%s",
-                           name,
-                           c->allowed == USES_ALL     ? "x, y, t, "
-                           : c->allowed == USES_SPACE ? "x, y, "
-                           : c->allowed == USES_T     ? "t, "
-                                                      : "",
-                           hint));
+  const char *usable = "";
+  for (int k = 0; k < COUNT_OF(variables) + INPUT_SCALARS + 1; k++) {
+    const int input = k - COUNT_OF(variables);
+    if (c->allowed & 1U << k) {
+      usable = arena_printf(c->arena, "%s%s, ", usable,
+                            input < 0               ? variables[k].name
+                            : input < INPUT_SCALARS ? input_names[input]
+                                                    : "scalars");
+    }
+  }
+  complain(c,
+           arena_printf(c->arena,
+                        "'%s' is a field, and this setting may use only %sparameters and tables%s",
+                        name, usable, hint));
 }
 
 static void complain_unknown(Compiler *c, const char *name, bool called) {
@@ -293,6 +302,32 @@ static void read_control(Compiler *c, int k) {
   emit(c, (Instruction){OP_TABLE, first_row_of_control(c->scope, k), CONTROL_ROWS, k});
 }
 
+static int input_of_scalar(Compiler *c, int scalar) {
+  int place = 0;
+  while (place < c->scalar_count && c->scalars[place] != scalar) {
+    place++;
+  }
+  if (place == MAX_NAMED_SCALARS) {
+    complain(c, arena_printf(c->arena, "it names more than %d scalars", MAX_NAMED_SCALARS));
+  } else if (place == c->scalar_count) {
+    c->scalars[c->scalar_count++] = scalar;
+  }
+  return INPUT_SCALARS + place;
+}
+
+/* A scalar goes before a built-in field of its name. The instruction's number tells which it is. */
+static bool read_field(Compiler *c, const char *name) {
+  const int scalar = c->scope->scalars ? find_word(name, c->scope->scalars) : -1;
+  const int input = scalar >= 0 ? INPUT_SCALARS : find_word(name, input_names);
+  if (input < 0 || !(c->allowed & USES_U << input)) {
+    return false;
+  }
+  c->uses |= USES_U << input;
+  emit(c, (Instruction){OP_FIELD, scalar >= 0 ? input_of_scalar(c, scalar) : input, 0,
+                        input + (scalar >= 0 ? scalar : 0)});
+  return true;
+}
+
 static void parse_name(Compiler *c) {
   const char *start = c->at;
   while (isalnum((unsigned char)*c->at) || *c->at == '_') {
@@ -319,6 +354,9 @@ static void parse_name(Compiler *c) {
     return;
   }
   const int parameter = find_parameter(scope->parameters, scope->parameter_count, name);
+  if (parameter < 0 && strcmp(name, "pi") != 0 && read_field(c, name)) {
+    return;
+  }
   for (int k = 0; parameter < 0 && k < scope->map_count; k++) {
     if (strcmp(scope->maps[k].table.name, name) == 0) {
       complain(c, arena_printf(c->arena, "%s is a map; write %s(x, y)", name, name));
@@ -411,11 +449,26 @@ const char *compile_expression(Arena *arena, const Scope *scope, const char *tex
   if (!c.error) {
     formula->uses = c.uses;
     formula->text = text;
+    formula->scalar_count = c.scalar_count;
+    memcpy(formula->scalars, c.scalars, sizeof c.scalars);
     formula->program = c.uses || scope->marks_parameters
                            ? (Program){c.length, 0, c.code, scope->rows}
                            : (Program){.constant = c.code[0].number};
   }
   return c.error;
+}
+
+Formula without_fields(Arena *arena, Formula formula) {
+  Program *program = &formula.program;
+  Instruction *code = arena_array(arena, (size_t)program->length, sizeof *code);
+  for (int k = 0; k < program->length; k++) {
+    code[k] = program->code[k].operation == OP_FIELD ? (Instruction){.operation = OP_NUMBER}
+                                                     : program->code[k];
+  }
+  program->code = code;
+  formula.uses &= USES_ALL;
+  *program = formula.uses ? *program : (Program){.constant = evaluate(program, 0, 0, 0)};
+  return formula;
 }
 
 void add_constant(Arena *arena, Program *program, double constant) {

@@ -6,6 +6,21 @@
 
 enum { USES_X = 1, USES_Y = 2, USES_T = 4, USES_SPACE = USES_X | USES_Y, USES_ALL = 7 };
 
+/* The fields, in the order of their inputs. */
+enum {
+  USES_U = 8,
+  USES_V = 16,
+  USES_P = 32,
+  USES_VORTICITY = 64,
+  USES_SHEAR_RATE = 128,
+  USES_CELL_SIZE = 256,
+  USES_SCALARS = 512,
+  USES_VELOCITY = USES_U | USES_V,
+  USES_FIELDS = 1023 & ~USES_ALL
+};
+
+extern const char *const input_names[INPUT_SCALARS + 1];
+
 typedef struct {
   const char *name;
   double value;
@@ -34,9 +49,10 @@ typedef struct {
   Parameter *parameters, *controls; /* the latter with their first values */
   Table *tables;
   Map *maps;
-  TableRow *rows;            /* of all tables and maps, and then of the controls */
-  bool marks_parameters;     /* for derivatives: each is a number whose `rows` is 1 + its place */
-  const char *const *fields; /* known only for a clear refusal; ending with NULL, or NULL */
+  TableRow *rows;             /* of all tables and maps, and then of the controls */
+  bool marks_parameters;      /* for derivatives: each is a number whose `rows` is 1 + its place */
+  const char *const *fields;  /* all of them, for a clear refusal; ending with NULL, or NULL */
+  const char *const *scalars; /* likewise */
 } Scope;
 
 static inline int first_row_of_control(const Scope *scope, int k) {
@@ -53,12 +69,17 @@ typedef struct {
   Program program;
   unsigned uses;
   const char *origin; /* the file, line and setting, for messages */
-  const char *text;   /* or NULL for a plain number */
+  int scalar_count,
+      scalars[MAX_NAMED_SCALARS]; /* those that it names, by their places in the case */
+  const char *text;               /* or NULL for a plain number */
 } Formula;
 
-/* Returns NULL, or what is wrong with the text. `allowed` says which of x, y and t it may use. */
+/* Returns NULL, or what is wrong with the text. `allowed` says what it may use. */
 const char *compile_expression(Arena *arena, const Scope *scope, const char *text, unsigned allowed,
                                Formula *formula);
+
+/* The same formula with all fields at zero. */
+Formula without_fields(Arena *arena, Formula formula);
 
 void add_constant(Arena *arena, Program *program, double constant);
 

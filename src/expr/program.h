@@ -14,7 +14,7 @@ enum { PROGRAM_STACK = 32 };
 
 // clang-format off
 typedef enum {
-  OP_NUMBER, OP_X, OP_Y, OP_T,
+  OP_FIELD = -1, OP_NUMBER, OP_X, OP_Y, OP_T,
   OP_TABLE, OP_NEGATE, OP_SIN, OP_COS, OP_TAN, OP_ASIN, OP_ACOS, OP_ATAN, OP_SINH, OP_COSH, OP_TANH,
   OP_ASINH, OP_ACOSH, OP_ATANH, OP_EXP, OP_LOG, OP_LOG2, OP_LOG10, OP_SQRT, OP_ABS, OP_SIGN,
   OP_FLOOR, OP_CEIL, OP_ROUND, OP_ERF, OP_ERFC,
@@ -26,7 +26,7 @@ typedef enum {
 
 typedef struct {
   Operation operation;
-  int first_row, rows; /* of a table */
+  int first_row, rows; /* of a table; a field's place among the inputs is its first_row */
   double number;
 } Instruction;
 
@@ -116,15 +116,29 @@ QS_INLINE double apply_binary(Operation operation, double a, double b) {
 }
 // clang-format on
 
+/* What a program may read of the flow at its point. The scalars are those that it names. */
+enum { MAX_NAMED_SCALARS = 8 };
+// clang-format off
+enum {
+  INPUT_U, INPUT_V, INPUT_P, INPUT_VORTICITY, INPUT_SHEAR_RATE, INPUT_CELL_SIZE, INPUT_SCALARS,
+  INPUTS = INPUT_SCALARS + MAX_NAMED_SCALARS
+};
+// clang-format on
+
 /* The top of the stack stays in a register. */
-SHARED_CALL double run_program(const Program *program, double x, double y, double t) {
+QS_INLINE double interpret(const Program *program, double x, double y, double t,
+                           const double *inputs) {
   double stack[PROGRAM_STACK], top = 0;
   int depth = 0;
   /* NOLINTBEGIN(clang-analyzer-core.*): the compiler of programs balances the stack */
   for (const Instruction *step = program->code, *end = step + program->length; step < end; step++) {
     Operation op = step->operation;
     if (operand_count(op) == 0) {
-      const double value = op == OP_X ? x : op == OP_Y ? y : op == OP_T ? t : step->number;
+      const double value = op == OP_X                 ? x
+                           : op == OP_Y               ? y
+                           : op == OP_T               ? t
+                           : inputs && op == OP_FIELD ? inputs[step->first_row]
+                                                      : step->number;
       op = step + 1 < end ? step[1].operation : OP_NUMBER;
       if (op >= OP_ADD && op <= OP_DIVIDE) { /* the commonest pairs need no stack */
         top = apply_arithmetic(op, top, value);
@@ -148,6 +162,15 @@ SHARED_CALL double run_program(const Program *program, double x, double y, doubl
   }
   /* NOLINTEND(clang-analyzer-core.*) */
   return top;
+}
+
+SHARED_CALL double run_program(const Program *program, double x, double y, double t) {
+  return interpret(program, x, y, t, NULL);
+}
+
+SHARED_CALL double evaluate_with(const Program *program, const double *at, double t,
+                                 const double *inputs) {
+  return program->length == 0 ? program->constant : interpret(program, at[0], at[1], t, inputs);
 }
 
 QS_INLINE double evaluate(const Program *program, double x, double y, double t) {

@@ -15,6 +15,9 @@ static void declare_state(Flow *flow) {
   declare_free_motion(&flow->free_motion);
   declare_zones(&flow->porous);
   declare_scalars(&flow->scalars);
+  declare_reactions(&flow->reactions);
+  declare_forcing(&flow->forcing);
+  declare_rheology(&flow->rheology);
   declare_freezing(&flow->freezing);
   declare_diagnostics(&flow->diagnostics);
 }
@@ -78,7 +81,8 @@ static double likely_step(const Domain *domain) {
  * swings through the whole domain, which makes the projection's error in a long step exceed that in
  * space. */
 static bool suits_semi_implicit_convection(const Case *spec) {
-  bool suits = spec->body_count == 0 || spec->scalar_count == 0;
+  bool suits = (spec->body_count == 0 || spec->scalar_count == 0) &&
+               !((spec->field_forcing[0].uses | spec->field_forcing[1].uses) & USES_VELOCITY);
   for (int b = 0; b < spec->body_count; b++) {
     suits = suits && !has_velocity(&spec->bodies[b]);
   }
@@ -102,6 +106,10 @@ bool flow_analyse(Flow *flow, const Case *spec, QsBackend *backend, Error *error
                  .free_motion = {.domain = domain, &flow->bodies},
                  .porous = {.domain = domain, &flow->momentum},
                  .scalars = {.domain = domain, &flow->momentum, spec->scalar_count},
+                 .reactions = {.domain = domain, &flow->scalars},
+                 .forcing = {.domain = domain, &flow->momentum, &flow->scalars},
+                 .rheology = {.domain = domain, &flow->pressure, &flow->scalars},
+                 .monitors = {.domain = domain, &flow->diagnostics},
                  .freezing = {.domain = domain},
                  .drivers = {.domain = domain},
                  .diagnostics = {.domain = domain, &flow->pressure, &flow->bodies, &flow->scalars}};
@@ -121,6 +129,9 @@ bool flow_analyse(Flow *flow, const Case *spec, QsBackend *backend, Error *error
   domain->control.expected_speed = domain->given_speed =
       qs_max(check_initial_values(&flow->momentum, error), spec->initial.known_speed);
   look_over_the_run(flow, error);
+  analyse_reactions(&flow->reactions, error);
+  analyse_forcing(&flow->forcing);
+  analyse_rheology(&flow->rheology);
   check_step_length(&domain->control, spec, error);
   warn_of_moved_parts(domain);
   analyse_zones(&flow->porous, error);

@@ -61,17 +61,7 @@ void upload_controls(Domain *domain) {
 void add_control_columns(Domain *domain) {
   const Scope *scope = &domain->spec->scope;
   for (int k = 0; k < scope->control_count; k++) {
-    const char *name = scope->controls[k].name;
-    bool taken = false;
-    for (int column = 0; column < domain->history.columns; column++) {
-      taken = taken || strcmp(domain->column_names[column], name) == 0;
-    }
-    if (taken) {
-      add_warning(&domain->warnings,
-                  "the history has a column %s already, so that control's column is controls.%s",
-                  name, name);
-    }
-    add_column(domain, taken ? "controls" : NULL, name);
+    add_free_column(domain, "control", scope->controls[k].name);
   }
 }
 

@@ -15,6 +15,9 @@ static bool explain_failure(Flow *flow, Error *error) {
   char when[80];
   snprintf(when, sizeof when, "at step %lld (t = %g)", (long long)integrator->step,
            integrator->time);
+  explain_viscosity_fault(&flow->rheology, error);
+  explain_forcing_fault(&flow->forcing, error);
+  explain_reaction_fault(&flow->reactions, error);
   /* A value that is not finite shows first as some other failure. */
   check_drivers(flow, &(Inspection){integrator->time, 1, EXIT_RUN_FAILED, error});
   if (flow->spec->body_count > 0 && integrator->failure < WALLS_OVERFLOW) {
@@ -98,11 +101,15 @@ static void create_subjects(Flow *flow) {
   add_force_columns(&flow->bodies);
   create_probes(&flow->diagnostics);
   create_scalars(&flow->scalars);
+  create_reactions(&flow->reactions);
+  create_forcing(&flow->forcing);
+  create_rheology(&flow->rheology);
   add_motion_columns(&flow->bodies);
   create_free_motion(&flow->free_motion);
   create_bodies(&flow->bodies);
   create_drivers(&flow->drivers, &flow->boundary, &flow->bodies, &flow->momentum);
   create_freezing(&flow->freezing);
+  create_monitors(&flow->monitors);
   add_control_columns(domain);
   const size_t columns = (size_t)domain->history.columns;
   DECLARE(domain, domain->history.values, .rows = MAX_BATCH_STEPS, .columns = columns);
@@ -226,6 +233,7 @@ static void admit_forcing(Flow *flow) {
     create_outlets(&flow->outlets);
     allocate_arrays(&flow->domain.registry);
     join_forcing(&flow->scalars);
+    interpose_forcing(&flow->forcing);
     set_forcing(&flow->momentum, USES_ALL);
     flow->backend->ops->forget(flow->backend, &flow->step_loop);
   }

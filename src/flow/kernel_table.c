@@ -3,13 +3,17 @@
 #include "flow/bodies/kernels.h"
 #include "flow/boundary/kernels.h"
 #include "flow/diagnostics/kernels.h"
+#include "flow/forcing/kernels.h"
 #include "flow/freezing/kernels.h"
 #include "flow/grid/kernels.h"
 #include "flow/grid/sweeps.h"
 #include "flow/kernels.h"
 #include "flow/momentum/kernels.h"
+#include "flow/monitors/kernels.h"
 #include "flow/porous/kernels.h"
 #include "flow/pressure/kernels.h"
+#include "flow/reactions/kernels.h"
+#include "flow/rheology/kernels.h"
 #include "flow/scalars/kernels.h"
 
 #define MOVES(count) .bytes = (count),
@@ -24,6 +28,7 @@
 static const KernelRow rows[] = {
     FLOW_KERNELS(ROW) GRID_KERNELS(ROW) BOUNDARY_KERNELS(ROW) MOMENTUM_KERNELS(ROW)
     SWEEP_KERNELS(ROW) PRESSURE_KERNELS(ROW) BODIES_KERNELS(ROW) POROUS_KERNELS(ROW)
+    REACTIONS_KERNELS(ROW) FORCING_KERNELS(ROW) RHEOLOGY_KERNELS(ROW) MONITORS_KERNELS(ROW)
     SCALARS_KERNELS(ROW) DIAGNOSTICS_KERNELS(ROW) FREEZING_KERNELS(ROW) };
 // clang-format on
 

@@ -52,7 +52,7 @@ static void find_first_pressure(Flow *flow, double speed) {
   upload_integrator(domain);
   clear_pressure(&flow->pressure);
   advect_cut_nodes(&flow->bodies);
-  update_drag(&flow->porous);
+  update_coefficients(flow);
   const int64_t first_step = now->first_step;
   now->first_step -= continues_snapshot(domain, speed); /* so that friction on bodies counts */
   upload_integrator(domain);
@@ -70,7 +70,8 @@ static void find_first_pressure(Flow *flow, double speed) {
 
 static void measure_start(Flow *flow) {
   start_scalars(&flow->scalars);
-  update_buoyancy(&flow->scalars);
+  advance_reactions(&flow->reactions, 0);
+  update_coefficients(flow);
   set_outlet_pressures(&flow->outlets);
   measure_forces(&flow->bodies);
   start_free_motion(&flow->free_motion);

@@ -22,14 +22,27 @@ void impose_boundaries(Flow *flow) {
 void record_step(Flow *flow) {
   record_monitors(&flow->diagnostics);
   record_scalar_fluxes(&flow->scalars);
+  record_reductions(&flow->monitors);
+}
+
+void update_coefficients(Flow *flow) {
+  update_buoyancy(&flow->scalars);
+  update_drag(&flow->porous);
+  add_field_forcing(&flow->forcing);
+  update_viscosity(&flow->rheology);
 }
 
 static void solve_flow(Flow *flow) {
   guess_small_faces(&flow->bodies);
-  explicit_convection(&flow->momentum);
+  if (flow->domain.control.viscosity_varies) {
+    explicit_stress(&flow->rheology);
+  } else {
+    explicit_convection(&flow->momentum);
+  }
   implicit_viscosity(&flow->momentum);
   uzawa_iteration(&flow->pressure);
   stabilise_small_faces(&flow->bodies);
+  update_rotational_pressure(&flow->rheology);
   project_velocity(&flow->pressure);
   measure_forces(&flow->bodies);
 }
@@ -49,6 +62,7 @@ static void open_step(Flow *flow) {
 void take_step(void *context) {
   Flow *flow = context;
   open_step(flow);
+  advance_reactions(&flow->reactions, 0);
   remember_closed_cells(&flow->scalars);
   predict_free_motion(&flow->free_motion);
   move_bodies(&flow->bodies);
@@ -61,11 +75,11 @@ void take_step(void *context) {
   extrapolate_velocity(&flow->momentum);
   impose_boundaries(flow);
   advance_scalars(&flow->scalars);
-  update_buoyancy(&flow->scalars);
+  advance_reactions(&flow->reactions, 1);
+  update_coefficients(flow);
   if (flow->outlets.vary) {
     set_outlet_pressures(&flow->outlets);
   }
-  update_drag(&flow->porous);
 
   remember_flow(&flow->free_motion);
   solve_flow(flow);
@@ -75,18 +89,22 @@ void take_step(void *context) {
   stop_runaway(&flow->boundary);
   record_step(flow);
   add_to_averages(&flow->diagnostics);
+  average_walls(&flow->monitors);
 }
 
 void take_frozen_step(void *context) {
   Flow *flow = context;
   open_step(flow);
+  advance_reactions(&flow->reactions, 0);
   advect_cut_nodes(&flow->bodies);
   advance_scalars(&flow->scalars);
-  update_drag(&flow->porous);
+  advance_reactions(&flow->reactions, 1);
+  update_coefficients(flow);
   measure_forces(&flow->bodies);
 
   choose_next_step(&flow->diagnostics);
   record_step(flow);
   add_to_averages(&flow->diagnostics);
+  average_walls(&flow->monitors);
   watch_time_factors(&flow->freezing);
 }

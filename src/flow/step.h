@@ -3,6 +3,9 @@
 
 #include "flow/subjects.h"
 
+/* All that the momentum equation takes from the scalars and the extrapolated velocity. */
+void update_coefficients(Flow *flow);
+
 /* The context is the flow. */
 void take_step(void *context);
 

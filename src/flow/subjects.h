@@ -4,9 +4,13 @@
 #include "flow/bodies/free.h"
 #include "flow/diagnostics/diagnostics.h"
 #include "flow/diagnostics/drivers.h"
+#include "flow/forcing/forcing.h"
 #include "flow/freezing/freezing.h"
+#include "flow/monitors/monitors.h"
 #include "flow/porous/porous.h"
 #include "flow/pressure/outlets.h"
+#include "flow/reactions/reactions.h"
+#include "flow/rheology/rheology.h"
 
 typedef struct {
   const Case *spec;
@@ -20,9 +24,13 @@ typedef struct {
   FreeMotion free_motion;
   Porous porous;
   Scalars scalars;
+  Reactions reactions;
+  Forcing forcing;
+  Rheology rheology;
   Freezing freezing;
   DriverWatch drivers;
   Diagnostics diagnostics;
+  Monitors monitors;
 
   QsGraph *step_loop;
 } Flow;

@@ -28,12 +28,19 @@ QS_INLINE double acting_pressure(const Fields *f, const Projection *projection, 
 }
 
 /* Friction on a side of the domain is not the body's: there the node's own conductance stands. */
-QS_INLINE double plain_friction(const Fields *f, const CutNode *node, Node n) {
+QS_INLINE double plain_friction(const Fields *f, const MomentumTerms *terms, const CutNode *node,
+                                Node n) {
   const int c = node->component;
   Faces plain = plain_conductances(&f->mesh, c, n, true);
   plain.below = touches_side(&f->mesh, c, n, 0, true) ? node->conductances.below : plain.below;
   plain.above = touches_side(&f->mesh, c, n, 1, true) ? node->conductances.above : plain.above;
-  return friction(plain, velocity_at(f, c, 0) + n.at, n);
+  if (!terms->viscosities.cells) {
+    return terms->viscosity * friction(plain, velocity_at(f, c, 0) + n.at, n);
+  }
+  const Faces nu = viscosities_round(&f->mesh, &terms->viscosities, c, node->i, node->j, true);
+  const Velocity newest = time_level(f, 0);
+  return friction(weighted_faces(plain, nu, 0), velocity_at(f, c, 0) + n.at, n) +
+         transposed_friction(&f->mesh, &newest, c, n, nu, 0);
 }
 
 QS_INLINE double node_force(const Fields *f, const MomentumTerms *terms,
@@ -61,7 +68,7 @@ QS_INLINE double node_force(const Fields *f, const MomentumTerms *terms,
     return extra + (inside ? -1 : 1) * (1 - node->open) * mesh->axis[1 - c].width[n.across] *
                        acting_pressure(f, projection, node, n, inside);
   }
-  return push + terms->viscosity * plain_friction(f, node, n) - cut_inertia(f, node, n) +
+  return push + plain_friction(f, terms, node, n) - cut_inertia(f, node, n) +
          open * (forcing + porous_force(f, terms, c, node->i, node->j, true)) + extra;
 }
 

@@ -39,7 +39,7 @@ void create_free_motion(FreeMotion *motion) {
   if (free->count == 0) {
     return;
   }
-  free->viscosity = domain->spec->viscosity;
+  free->viscosity = domain->control.viscosity;
   free->density = domain->spec->density;
   free->noise = qs_max(100 * domain->spec->solver.tolerance, 1e-7);
   free->point_count = host->point_count;

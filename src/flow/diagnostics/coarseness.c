@@ -14,15 +14,16 @@ typedef struct {
   double length, width, speed;
 } Layer;
 
-static double cells_across(const Layer *layer, const Case *spec) {
-  return layer->speed > 0 ? sqrt(spec->viscosity * layer->length / layer->speed) / layer->width
-                          : INFINITY;
+static double cells_across(const Layer *layer, const Domain *domain) {
+  return layer->speed > 0
+             ? sqrt(domain->control.viscosity * layer->length / layer->speed) / layer->width
+             : INFINITY;
 }
 
 /* Where drag stops all fluid within a cell, the Reynolds number does not matter. */
 static void keep_worse(const Domain *domain, Layer *worst, Layer layer) {
-  const double cells = cells_across(&layer, domain->spec);
-  if (cells > 0 && cells < qs_min(cells_across(worst, domain->spec), FEWEST_LAYER_CELLS) &&
+  const double cells = cells_across(&layer, domain);
+  if (cells > 0 && cells < qs_min(cells_across(worst, domain), FEWEST_LAYER_CELLS) &&
       layer.speed > domain->least_drag * layer.width) {
     *worst = layer;
   }
@@ -71,13 +72,13 @@ static Layer worst_given_layer(const Domain *domain) {
 }
 
 static void warn_of_layer(Domain *domain, Layer layer) {
-  const double cells = cells_across(&layer, domain->spec);
+  const double cells = cells_across(&layer, domain);
   if (layer.place) {
     add_warning(&domain->warnings,
                 "the grid is too coarse for a Reynolds number of %.4g: a viscous layer on the %s "
                 "%s is about %.2g thick, which is %.2g cells; expect wrong forces, and use cells "
                 "of at most %.2g there, or more viscosity",
-                layer.speed * layer.length / domain->spec->viscosity, layer.place, layer.owner,
+                layer.speed * layer.length / domain->control.viscosity, layer.place, layer.owner,
                 cells * layer.width, cells, cells * layer.width / ADVISED_LAYER_CELLS);
   }
 }
@@ -90,7 +91,7 @@ void watch_coarseness(Coarseness *coarseness, Diagnostics *diagnostics) {
   const Case *spec = diagnostics->domain->spec;
   const Integrator *now = &diagnostics->domain->now;
   const double width = qs_max(largest_width(&spec->grid[0]), largest_width(&spec->grid[1]));
-  if (now->fluid_speed * width <= SMOOTH_CELL_REYNOLDS * spec->viscosity) {
+  if (now->fluid_speed * width <= SMOOTH_CELL_REYNOLDS * diagnostics->domain->control.viscosity) {
     return;
   }
   const Resolution found = read_resolution(diagnostics);

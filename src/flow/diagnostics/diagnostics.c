@@ -7,7 +7,7 @@ static QsGrid field_grid(const Domain *domain, int field) {
   return cells_and(domain, field_overhang(field, 0), field_overhang(field, 1));
 }
 
-static Solution solution_of(const Diagnostics *diagnostics) {
+Solution solution_of(const Diagnostics *diagnostics) {
   return (Solution){diagnostics->domain->fields, diagnostics->pressure->projection,
                     diagnostics->bodies->embedded, diagnostics->scalars->published,
                     diagnostics->scalars->count};

@@ -25,6 +25,8 @@ void declare_diagnostics(Diagnostics *diagnostics);
 void create_openings(Diagnostics *diagnostics);
 void create_probes(Diagnostics *diagnostics);
 
+Solution solution_of(const Diagnostics *diagnostics);
+
 /* Measures the speeds, the energy and the divergence, and from them proposes the next step. */
 void choose_next_step(Diagnostics *diagnostics);
 

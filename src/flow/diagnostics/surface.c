@@ -1,27 +1,5 @@
 #include "flow/diagnostics/surface.h"
 
-/* The fluid is sampled at these distances from the surface, in cells. */
-enum { WITHIN, ON_WALL, CLOSE, NEAR, FAR, DEPTHS };
-static const double depths[DEPTHS] = {-1e-3, 0, 0.5, 1, 2};
-
-static bool bring_into_domain(const Mesh *mesh, double at[2]) {
-  bool inside = true;
-  for (int d = 0; d < 2; d++) {
-    const Axis *axis = &mesh->axis[d];
-    const double low = axis->face[0], high = axis->face[axis->cells];
-    at[d] -= axis->periodic ? (high - low) * floor((at[d] - low) / (high - low)) : 0;
-    inside = inside && at[d] >= low && at[d] <= high;
-    at[d] = qs_min(qs_max(at[d], low), high);
-  }
-  return inside;
-}
-
-static double cell_depth(const Mesh *mesh, const SurfacePoint *point) {
-  const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
-  return hypot(point->normal[0] * x->width[cell_holding(x, point->at[0])],
-               point->normal[1] * y->width[cell_holding(y, point->at[1])]);
-}
-
 /* By point, then by depth. */
 static double *sample_normals(Diagnostics *diagnostics, Surface *surface) {
   const Mesh *mesh = &diagnostics->domain->mesh;
@@ -32,14 +10,7 @@ static double *sample_normals(Diagnostics *diagnostics, Surface *surface) {
   for (size_t k = 0; k < count; k++) {
     const SurfacePoint *point = &surface->points[k];
     for (int depth = 0; depth < DEPTHS; depth++) {
-      SamplePoint *sample = &points[k][depth];
-      for (int d = 0; d < 2; d++) {
-        const double step = cell_depth(mesh, point) * point->normal[d];
-        sample->at[d] = point->at[d] + depths[depth] * step;
-        sample->side[d] = point->at[d] + depths[depth == ON_WALL ? CLOSE : depth] * step;
-      }
-      bring_into_domain(mesh, sample->at);
-      bring_into_domain(mesh, sample->side);
+      points[k][depth] = sample_beside(mesh, &point->wall, depth);
     }
   }
   read_samples(diagnostics, *points, DEPTHS * surface->count, values);
@@ -50,14 +21,15 @@ static double *sample_normals(Diagnostics *diagnostics, Surface *surface) {
 static double *scalars_on_wall(const Domain *domain, Arena *arena, const SurfacePoint *point,
                                const double *const values[DEPTHS], bool roomy) {
   const Case *spec = domain->spec;
-  const double h = cell_depth(&domain->mesh, point), *at = point->at, t = domain->now.time;
+  const double h = cell_depth(&domain->mesh, &point->wall), *at = point->wall.at,
+               t = domain->now.time;
   double *pairs = arena_array(arena, 2 * (size_t)spec->scalar_count, sizeof *pairs), *pair = pairs;
   for (int k = 0; k < spec->scalar_count; k++, pair += 2) {
     const ScalarCondition *condition = &spec->scalars[k].conditions[point->condition];
     const double given = evaluate(&condition->value.program, at[0], at[1], t);
     const int c = FIRST_SCALAR + k;
     const double slope = roomy ? 2 * (values[NEAR][c] - given) - 0.5 * (values[FAR][c] - given)
-                               : (values[CLOSE][c] - given) / depths[CLOSE];
+                               : (values[CLOSE][c] - given) / depth_of(CLOSE);
     pair[0] = condition->fixed ? given : values[ON_WALL][c];
     pair[1] = condition->fixed
                   ? -spec->scalars[k].diffusivity * slope / h
@@ -78,10 +50,10 @@ static double *wall_bends(const Case *spec, const Mesh *mesh, Surface *surface,
     double rise = 0, run = 1e-300;
     for (int way = -1; way <= 1; way += 2) {
       const int other = qs_wrap(k + way, surface->count);
-      const double *at = surface->points[other].at,
-                   distance = hypot(at[0] - point->at[0], at[1] - point->at[1]);
-      for (int c = 0; c < 2 && distance < 3 * cell_depth(mesh, point); c++) {
-        rise += way * point->normal[c] * (values[other * stride + c] - values[k * stride + c]);
+      const double *at = surface->points[other].wall.at,
+                   distance = hypot(at[0] - point->wall.at[0], at[1] - point->wall.at[1]);
+      for (int c = 0; c < 2 && distance < 3 * cell_depth(mesh, &point->wall); c++) {
+        rise += way * point->wall.normal[c] * (values[other * stride + c] - values[k * stride + c]);
         run += 0.5 * distance;
       }
     }
@@ -90,8 +62,24 @@ static double *wall_bends(const Case *spec, const Mesh *mesh, Surface *surface,
   return bends;
 }
 
-/* The slope of the slip velocity: from a parabola if there is room, and else from a line. A side's
- * is the line's, which is the flux in the momentum equation. */
+static double wall_stress(const Case *spec, const Mesh *mesh, const SurfacePoint *point,
+                          const double *on_wall, double shear_rate) {
+  const Formula *law = &spec->viscosity_law;
+  const double *at = point->wall.at;
+  double inputs[INPUTS] = {[INPUT_SHEAR_RATE] = fabs(shear_rate),
+                           [INPUT_CELL_SIZE] =
+                               sqrt(cell_volume(mesh, cell_holding(&mesh->axis[0], at[0]),
+                                                cell_holding(&mesh->axis[1], at[1])))};
+  for (int k = 0; k < law->scalar_count; k++) {
+    inputs[INPUT_SCALARS + k] = on_wall[FIRST_SCALAR + law->scalars[k]];
+  }
+  return shear_rate != 0 ? spec->density * evaluate_with(&law->program, at, 0, inputs) /
+                               spec->law_density * shear_rate
+                         : 0;
+}
+
+/* The shear is from the slope of the slip velocity. A side's is a line's, which is the flux in the
+ * momentum equation. */
 static void measure_surface(Diagnostics *diagnostics, Surface *surface, const Pose *pose,
                             bool rigid) {
   const Case *spec = diagnostics->domain->spec;
@@ -106,49 +94,52 @@ static void measure_surface(Diagnostics *diagnostics, Surface *surface, const Po
     for (int depth = 0; depth < DEPTHS; depth++, next += values_a_point(spec)) {
       values[depth] = next;
     }
-    const double h = cell_depth(mesh, &point), *t = point.tangent, *n = point.normal;
+    const double h = cell_depth(mesh, &point.wall), *t = point.wall.tangent;
     double wall[2] = {values[ON_WALL][0], values[ON_WALL][1]}, slip[DEPTHS];
     for (int c = 0; pose && c < 2; c++) {
-      wall[c] = rigid ? rigid_velocity(mesh, pose, c, point.at[1 - c]) : values[WITHIN][c];
+      wall[c] = rigid ? rigid_velocity(mesh, pose, c, point.wall.at[1 - c]) : values[WITHIN][c];
     }
-    const double turning = bends  ? -bends[k]
-                           : pose ? pose->velocity[2] * (n[0] * t[1] - n[1] * t[0])
-                                  : 0;
+    const double turning = bends ? -bends[k] : pose ? rigid_turning(pose, &point.wall) : 0;
     for (int depth = CLOSE; depth < DEPTHS; depth++) {
       slip[depth] = (values[depth][0] - wall[0]) * t[0] + (values[depth][1] - wall[1]) * t[1] -
-                    turning * depths[depth] * h;
+                    turning * depth_of(depth) * h;
     }
     const bool roomy = pose && values[NEAR][IN_BODY] == 0 && values[FAR][IN_BODY] == 0;
     point.pressure = values[ON_WALL][2];
-    point.shear = spec->density * spec->viscosity / h *
-                  (roomy ? 2 * slip[NEAR] - 0.5 * slip[FAR] : slip[CLOSE] / depths[CLOSE]);
+    point.shear = wall_stress(spec, mesh, &point, values[ON_WALL], wall_slope(slip, roomy) / h);
     point.scalars = scalars_on_wall(diagnostics->domain, &surface->arena, &point, values, roomy);
     if (values[CLOSE][IN_BODY] == 0) {
-      point.s -= dry;
+      point.wall.s -= dry;
       surface->points[kept++] = point;
     } else {
-      dry += point.length;
+      dry += point.wall.length;
     }
   }
   surface->count = kept;
 }
 
+WallPoint side_point(const Mesh *mesh, int side, int k) {
+  const int d = side / 2;
+  const Axis *along = axis_along(mesh, side);
+  WallPoint point = {along->centre[k] - along->face[0], .length = along->width[k]};
+  point.at[d] = mesh->axis[d].face[side & 1 ? mesh->axis[d].cells : 0];
+  point.at[1 - d] = along->centre[k];
+  point.normal[d] = inward(side);
+  point.tangent[1 - d] = 1;
+  return point;
+}
+
 Surface wall_surface(Diagnostics *diagnostics, const Part *first, const Part *end) {
   const Mesh *mesh = &diagnostics->domain->mesh;
-  const int side = (int)first->side, d = side / 2;
-  const Axis *along = axis_along(mesh, side);
+  const int side = (int)first->side;
   Surface surface = {0};
-  surface.points = arena_array(&surface.arena, (size_t)along->cells, sizeof(SurfacePoint));
+  surface.points =
+      arena_array(&surface.arena, (size_t)axis_along(mesh, side)->cells, sizeof(SurfacePoint));
   for (const Part *part = first; part < end; part++) {
     for (int k = part->first; k < part->last && part->type == WALL; k++) {
-      SurfacePoint *point = &surface.points[surface.count++];
-      point->s = along->centre[k] - along->face[0];
-      point->length = along->width[k];
-      point->at[d] = mesh->axis[d].face[side & 1 ? mesh->axis[d].cells : 0];
-      point->at[1 - d] = along->centre[k];
-      point->normal[d] = inward(side);
-      point->tangent[1 - d] = 1;
-      point->condition = (int)(part - diagnostics->domain->spec->parts);
+      surface.points[surface.count++] =
+          (SurfacePoint){side_point(mesh, side, k), k,
+                         .condition = (int)(part - diagnostics->domain->spec->parts)};
     }
   }
   measure_surface(diagnostics, &surface, NULL, true);
@@ -168,47 +159,49 @@ static void thin_out(Surface *surface, int cut_nodes) {
   int kept = 0;
   for (int k = 0; k < surface->count; k += stride) {
     surface->points[kept] = surface->points[k];
-    surface->points[kept++].length *= stride;
+    surface->points[kept++].wall.length *= stride;
   }
   surface->count = kept;
 }
 
-Surface body_surface(Diagnostics *diagnostics, int body) {
-  const Mesh *mesh = &diagnostics->domain->mesh;
-  const Shape *shape = &diagnostics->domain->spec->bodies[body].shape;
-  Surface surface = {0};
-  const Outline now = deformed_outline(&surface.arena, &diagnostics->domain->spec->bodies[body],
-                                       diagnostics->domain->now.time),
-                *outline = &now;
-  const Pose pose = read_pose(diagnostics->bodies, body);
-  double perimeter = 0;
-  for (int k = 0; k < outline->count; k++) {
-    perimeter += edge_length(outline, k);
+WallPoint *outline_points(Arena *arena, const Domain *domain, int body, int *count) {
+  const Body *spec = &domain->spec->bodies[body];
+  const Outline outline = deformed_outline(arena, spec, domain->now.time);
+  double perimeter = 0, start = 0;
+  for (int k = 0; k < outline.count; k++) {
+    perimeter += edge_length(&outline, k);
   }
-  const int count = 4 * (int)qs_min(qs_max(ceil(perimeter / mesh->smallest_width / 4), 4), 250000);
+  *count = 4 * (int)qs_min(qs_max(ceil(perimeter / domain->mesh.smallest_width / 4), 4), 250000);
+  WallPoint *points = arena_array(arena, (size_t)*count, sizeof *points);
+  for (int k = 0, edge = 0; k < *count; k++) {
+    WallPoint *point = &points[k];
+    *point = (WallPoint){perimeter * (k + 0.5) / *count, .length = perimeter / *count};
+    while (edge + 1 < outline.count && start + edge_length(&outline, edge) < point->s) {
+      start += edge_length(&outline, edge++);
+    }
+    const Vertex *from = &outline.vertices[edge], *to = &outline.vertices[from->next];
+    for (int d = 0; d < 2; d++) {
+      point->tangent[d] = (to->at[d] - from->at[d]) / edge_length(&outline, edge);
+      point->at[d] = from->at[d] + (point->s - start) * point->tangent[d];
+    }
+    for (int d = 0; d < 2; d++) {
+      point->normal[d] = ((d == 0) != spec->shape.invert ? 1 : -1) * point->tangent[1 - d];
+    }
+  }
+  return points;
+}
+
+Surface body_surface(Diagnostics *diagnostics, int body) {
+  const Domain *domain = diagnostics->domain;
+  const Pose pose = read_pose(diagnostics->bodies, body);
+  Surface surface = {0};
+  int count = 0;
+  const WallPoint *own = outline_points(&surface.arena, domain, body, &count);
   surface.points = arena_array(&surface.arena, (size_t)count, sizeof(SurfacePoint));
-  double start = 0;
-  for (int k = 0, edge = 0; k < count; k++) {
-    SurfacePoint point = {.s = perimeter * (k + 0.5) / count,
-                          .length = perimeter / count,
-                          .condition = diagnostics->domain->spec->part_count + body};
-    while (edge + 1 < outline->count && start + edge_length(outline, edge) < point.s) {
-      start += edge_length(outline, edge++);
-    }
-    const Vertex *from = &outline->vertices[edge], *to = &outline->vertices[from->next];
-    double beside[2];
-    for (int d = 0; d < 2; d++) {
-      point.tangent[d] =
-          (placed(&pose, to->at, d) - placed(&pose, from->at, d)) / edge_length(outline, edge);
-      point.at[d] = placed(&pose, from->at, d) + (point.s - start) * point.tangent[d];
-    }
-    for (int d = 0; d < 2; d++) {
-      point.normal[d] = ((d == 0) != shape->invert ? 1 : -1) * point.tangent[1 - d];
-      beside[d] = point.at[d] + 1e-3 * mesh->smallest_width * point.normal[d];
-    }
-    if (bring_into_domain(mesh, beside)) {
-      bring_into_domain(mesh, point.at);
-      point.s = perimeter * (surface.count + 0.5) / count;
+  for (int k = 0; k < count; k++) {
+    SurfacePoint point = {own[k], k, .condition = domain->spec->part_count + body};
+    point.wall.s = own[surface.count].s;
+    if (place_wall_point(&domain->mesh, &pose, &point.wall)) {
       surface.points[surface.count++] = point;
     }
   }

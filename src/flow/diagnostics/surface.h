@@ -2,14 +2,14 @@
 #pragma once
 
 #include "flow/diagnostics/diagnostics.h"
+#include "flow/diagnostics/wall_shear.h"
 
 typedef struct {
-  double s, at[2];
-  double length;                /* of the wall that it stands for */
-  double tangent[2], normal[2]; /* towards rising s, and into the fluid */
-  double pressure, shear;       /* the latter is the fluid's stress towards rising s */
-  int condition;                /* its part's or body's place among a scalar's conditions */
-  const double *scalars;        /* each one's value, and its flux into the fluid */
+  WallPoint wall;
+  int index;              /* among its side's faces, or its outline's points */
+  double pressure, shear; /* the latter is the fluid's stress towards rising s */
+  int condition;          /* its part's or body's place among a scalar's conditions */
+  const double *scalars;  /* each one's value, and its flux into the fluid */
 } SurfacePoint;
 
 typedef struct {
@@ -17,6 +17,11 @@ typedef struct {
   int count;
   SurfacePoint *points;
 } Surface;
+
+WallPoint side_point(const Mesh *mesh, int side, int face);
+
+/* About a cell apart, in the body's own axes. */
+WallPoint *outline_points(Arena *arena, const Domain *domain, int body, int *count);
 
 /* The walls among these parts of one side, face by face. */
 Surface wall_surface(Diagnostics *diagnostics, const Part *first, const Part *end);

@@ -13,6 +13,9 @@ void declare_freezing(Freezing *freezing) {
   Domain *domain = freezing->domain;
   const Case *spec = domain->spec;
   freezing->possible = spec->solver.freeze && spec->scalar_count > 0 && !has_moving_body(spec);
+  freezing->possible &=
+      !((spec->viscosity_law.uses | spec->field_forcing[0].uses | spec->field_forcing[1].uses) &
+        (USES_SCALARS | USES_T));
   for (const Scalar *scalar = spec->scalars; scalar < spec->scalars + spec->scalar_count;
        scalar++) {
     freezing->possible &= scalar->buoyancy[0] == 0 && scalar->buoyancy[1] == 0;

@@ -3,6 +3,8 @@
 #include "flow/grid/kernels.h"
 #include "flow/time/setup.h"
 
+#include <string.h>
+
 void open_domain(Domain *domain, const Case *spec, QsBackend *backend) {
   static const char *const columns[FIXED_COLUMNS] = {
       "step",           "time",           "dt",       "cfl", "iterations", "residual",
@@ -119,6 +121,19 @@ int add_column(Domain *domain, const char *owner, const char *name) {
                                     &domain->column_capacity, sizeof name);
   domain->column_names[column] = owner ? arena_printf(&domain->arena, "%s.%s", owner, name) : name;
   return column;
+}
+
+int add_free_column(Domain *domain, const char *kind, const char *name) {
+  bool taken = false;
+  for (int column = 0; column < domain->history.columns; column++) {
+    taken = taken || strcmp(domain->column_names[column], name) == 0;
+  }
+  if (taken) {
+    add_warning(&domain->warnings,
+                "the history has a column %s already, so that %s's column is %ss.%s", name, kind,
+                kind, name);
+  }
+  return add_column(domain, taken ? arena_printf(&domain->arena, "%ss", kind) : NULL, name);
 }
 
 Program upload_program(QsPool *pool, const Domain *domain, const Formula *formula) {

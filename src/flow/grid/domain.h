@@ -105,6 +105,10 @@ void import_source(Domain *domain, const Strided *source, Target to);
 /* Adds "owner.name" to the history, and returns its place. */
 int add_column(Domain *domain, const char *owner, const char *name);
 
+/* The same for a name of the user's own, such as a "control"'s. It gives way to an earlier column.
+ */
+int add_free_column(Domain *domain, const char *kind, const char *name);
+
 /* A copy for the kernels that run on the pool's back end, which may be the host. */
 Program upload_program(QsPool *pool, const Domain *domain, const Formula *formula);
 

@@ -12,7 +12,7 @@ bool side_gives_pressure(const Case *spec, int side) {
 }
 
 bool is_unbroken(const Case *spec) {
-  return spec->body_count + spec->zone_count == 0;
+  return spec->body_count + spec->zone_count == 0 && !has_forcing_drag(spec);
 }
 
 static double width_of(const GridAxis *grid, int k) {

@@ -10,5 +10,5 @@ Mesh lay_out_mesh(QsPool *pool, const Case *spec);
 /* Whether any part of a side gives the pressure. */
 bool side_gives_pressure(const Case *spec, int side);
 
-/* Whether no body or porous zone parts neighbouring cells. */
+/* Whether no body or drag parts neighbouring cells. */
 bool is_unbroken(const Case *spec);

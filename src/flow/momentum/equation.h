@@ -4,6 +4,7 @@
 #include "flow/grid/sampled_formula.h"
 #include "flow/grid/sides.h"
 #include "flow/momentum/damping.h"
+#include "flow/momentum/stress.h"
 
 /* Per unit mass, a node feels forcing + drag_offset - drag u. scalars/ adds buoyancy to the
  * forcing, and porous/ supplies the drag, which is padded, or NULL. */
@@ -12,6 +13,7 @@ typedef struct {
   SampledFormula forcing[2];
   double *drag[2], *drag_offset[2];
   Damping damping;
+  ViscosityField viscosities; /* where it varies; the one above is then a typical value */
 } MomentumTerms;
 
 QS_INLINE double forcing_at(const MomentumTerms *terms, int c, int i, int j) {

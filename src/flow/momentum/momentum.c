@@ -11,14 +11,16 @@ void check_forcing_values(const Momentum *momentum, const Inspection *how) {
   }
 }
 
-/* Sweeps serve while their number stays below about 50 and one projection a step is accurate. */
+/* Sweeps serve a constant viscosity while their number stays below about 50 and one projection a
+ * step is accurate. */
 void choose_viscous_solver(Momentum *momentum, double dt) {
   const Domain *domain = momentum->domain;
   const Mesh *mesh = &domain->mesh;
   const double h = mesh->smallest_width,
-               spread = domain->spec->viscosity / (1 / dt + domain->least_drag);
-  momentum->viscous.stiff =
-      spread / (h * h) * mesh->max_row_sum > 300 || spread / (mesh->length * mesh->length) > 0.01;
+               spread = domain->control.viscosity / (1 / dt + domain->least_drag);
+  momentum->viscous.stiff = domain->control.viscosity_varies ||
+                            spread / (h * h) * mesh->max_row_sum > 300 ||
+                            spread / (mesh->length * mesh->length) > 0.01;
   momentum->viscous.least_drag = domain->least_drag;
 }
 
@@ -113,7 +115,7 @@ static const double *upload_thresholds(Domain *domain, int d, bool centred) {
     const double h = (centred ? axis->width : axis->gap)[k];
     const bool inner = axis->periodic || (k > 0 && k < axis->cells - centred);
     speeds[k] = inner && !domain->spec->solver.central
-                    ? DAMPED_CELL_REYNOLDS * domain->spec->viscosity / h + domain->least_drag * h
+                    ? DAMPED_CELL_REYNOLDS * domain->control.viscosity / h + domain->least_drag * h
                     : INFINITY;
   }
   return qs_pool_upload(&domain->pool, speeds, (size_t)axis->cells + 1, sizeof *speeds);
@@ -121,7 +123,7 @@ static const double *upload_thresholds(Domain *domain, int d, bool centred) {
 
 void create_momentum(Momentum *momentum) {
   Domain *domain = momentum->domain;
-  momentum->terms.viscosity = domain->spec->viscosity;
+  momentum->terms.viscosity = domain->control.viscosity;
   for (int c = 0; c < 2; c++) {
     momentum->given_forcing[c].program =
         upload_program(&domain->pool, domain, &domain->spec->forcing[c]);

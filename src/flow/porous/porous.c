@@ -9,7 +9,7 @@ void declare_zones(Porous *porous) {
   if (spec->zone_count == 0) {
     return;
   }
-  bool quadratic = false;
+  bool quadratic = has_forcing_drag(spec); /* which adds to the zones' drag anew in each step */
   for (int k = 0; k < spec->zone_count; k++) {
     quadratic = quadratic || spec->zones[k].forchheimer > 0;
   }

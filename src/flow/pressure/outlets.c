@@ -2,8 +2,9 @@
 
 #include "flow/pressure/kernels.h"
 
+/* Or otherwise forced by the fields. */
 static bool is_buoyant(const Case *spec, int axis) {
-  bool buoyant = false;
+  bool buoyant = spec->field_forcing[axis].uses;
   for (int k = 0; k < spec->scalar_count; k++) {
     buoyant = buoyant || spec->scalars[k].buoyancy[axis] != 0;
   }

@@ -54,7 +54,7 @@ void create_pressure(Pressure *pressure) {
   Domain *domain = pressure->domain;
   const Case *spec = domain->spec;
   Projection *projection = &pressure->projection;
-  projection->viscosity = spec->viscosity;
+  projection->viscosity = domain->control.viscosity;
   projection->density = spec->density;
   projection->pressure_datum = pressure->boundary->values.pressure_datum;
   projection->tolerance = spec->solver.tolerance;

@@ -29,7 +29,8 @@ typedef struct {
   LatticeRows poisson;
   const double *drag[2]; /* see MomentumTerms */
   double viscosity, density, pressure_datum, tolerance;
-  double residual_length; /* the weighted residual over this is |div u| h */
+  const double *viscosities; /* by cells, where it varies; see rheology/ */
+  double residual_length;    /* the weighted residual over this is |div u| h */
   int max_iterations;
   double *search;    /* see uzawa.h; or NULL */
   double *extension; /* see extension.h; or NULL */
@@ -66,7 +67,7 @@ QS_INLINE void plan_projection(const Mesh *mesh, const StepControl *control,
                            ? last_gamma * dt[0] / (integrator->gamma * dt[1])
                            : 0;
   /* Beside an open side the full viscosity would be at the edge of stability. */
-  state->rotation = projection->viscosity * (mesh->closed ? 1 : 0.75);
+  state->rotation = projection->viscosities ? 0 : projection->viscosity * (mesh->closed ? 1 : 0.75);
   set_pressure_goal(control, projection);
 }
 

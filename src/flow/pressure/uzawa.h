@@ -14,6 +14,13 @@ QS_INLINE double uzawa_tolerance(const Projection *projection) {
   return qs_min(qs_max(200 * projection->tolerance, 1e-9), 1e-5);
 }
 
+/* Over the typical one. */
+QS_INLINE double relative_viscosity(const Mesh *mesh, const Projection *projection, int i, int j) {
+  return projection->viscosities
+             ? projection->viscosities[place(mesh, i, j)] / projection->viscosity
+             : 1;
+}
+
 typedef struct {
   double r_correction, r_r; /* summed */
 } UzawaProducts;
@@ -24,7 +31,8 @@ QS_INLINE UzawaProducts uzawa_residual(const Fields *f, UNUSED const StepControl
                                        const Projection *projection, int i, int j, bool irregular) {
   const double r = -newest_outflow(f, i, j, irregular);
   return (UzawaProducts){r * projection->poisson.solution[j * projection->poisson.nx + i],
-                         r * r * per_cell_volume(&f->mesh, i, j)};
+                         r * r * per_cell_volume(&f->mesh, i, j) *
+                             relative_viscosity(&f->mesh, projection, i, j)};
 }
 
 /* The projection's correction is wrong within a diffusion length of the walls. */
@@ -37,8 +45,10 @@ QS_INLINE void uzawa_residual_done(const Fields *f, const StepControl *control,
   note_solve(integrator, viscous->helmholtz[0].rows.cg, VISCOSITY_UNSOLVED);
   note_solve(integrator, viscous->helmholtz[1].rows.cg, VISCOSITY_UNSOLVED);
   const double correction = sqrt(fabs(totals.r_correction) / f->mesh.area);
-  const double affected =
-      qs_min(4 * sqrt(projection->viscosity / integrator->gamma) / f->mesh.length, 1);
+  const double affected = qs_min(
+      4 * sqrt(qs_max(projection->viscosity, integrator->viscosity_range[1]) / integrator->gamma) /
+          f->mesh.length,
+      1);
   const double scale = control->porous
                            ? working_speed(control)
                            : qs_max(integrator->speed_scale, 1e-3 * integrator->max_speed_scale);
@@ -60,7 +70,8 @@ QS_INLINE double uzawa_direction(const Fields *f, const Projection *projection, 
   const int row = j * projection->poisson.nx + i;
   const double r = -newest_outflow(f, i, j, irregular);
   const double search = f->integrator->gamma * projection->poisson.solution[row] +
-                        projection->viscosity * r * per_cell_volume(&f->mesh, i, j) +
+                        projection->viscosity * r * per_cell_volume(&f->mesh, i, j) *
+                            relative_viscosity(&f->mesh, projection, i, j) +
                         projection->state->uzawa.beta * projection->search[row];
   projection->search[row] = search;
   return r * search;

@@ -182,6 +182,7 @@ void analyse_scalars(Scalars *scalars, const double *times, int count, Error *er
       walk.gatherer = k == 0 ? scalars : NULL;
       visit_scalar(&walk, scalar);
     }
+    scalars->plans[s].given = walk.values;
     const double unit = qs_max((walk.values.high - walk.values.low) / control->idle_dt, walk.rate);
     scalars->plans[s].unit = unit > 0 ? unit : 1 / control->idle_dt;
     expect_buoyancy(&buoyancy, scalar, &walk);

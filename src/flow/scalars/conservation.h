@@ -78,6 +78,25 @@ QS_INLINE void fix_conservation_done(const ScalarPass *a, ScalarExtent totals) {
   state->max_range = qs_max(state->high - state->low, state->max_range);
 }
 
+typedef struct {
+  double total; /* summed */
+  Reach reach;
+} Holding;
+
+QS_INLINE Holding renew_budget(const ScalarPass *a, int i, int j, bool irregular) {
+  const double own = a->from[place(&a->fields.mesh, i, j)];
+  Holding holding = {pore_volume(&a->fields.mesh, i, j, irregular) * own, {0, 0}};
+  if (is_live(&a->fields.mesh, i, j, irregular)) {
+    note_reach(a->scalar.state, own, &holding.reach);
+  }
+  return holding;
+}
+
+QS_INLINE void renew_budget_done(const ScalarPass *a, Holding holding) {
+  a->scalar.state->total = holding.total;
+  widen_bounds(a->scalar.state, holding.reach);
+}
+
 QS_INLINE Change compare_scalar(const ScalarPass *a, int i, int j, UNUSED bool irregular) {
   const int at = place(&a->fields.mesh, i, j);
   Change change = {0};

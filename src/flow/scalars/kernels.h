@@ -9,6 +9,7 @@
 #include "flow/scalars/variance.h"
 
 #define SCALARS_KERNELS(KERNEL)                                                                    \
+  KERNEL(GRID_REDUCE(Holding, 1), renew_budget, (ScalarPass))                                      \
   KERNEL(ONCE, begin_scalar, (ScalarPass))                                                         \
   KERNEL(GRID, remember_closed_faces, (ScalarPass))                                                \
   KERNEL(GRID, fill_fresh_cell, (ScalarPass))                                                      \

@@ -146,6 +146,12 @@ void overwrite_scalar(Scalars *scalars, int k, const Strided *source) {
                 (Target){scalars->fields[k].values, domain->mesh.pitch, CELL_CENTRED});
 }
 
+void adopt_scalar(Scalars *scalars, int k) {
+  Stage stage = stage_of(scalars, k);
+  CELLS(&stage, renew_budget);
+  fill_ghosts_for(&stage, -1);
+}
+
 void remember_closed_cells(Scalars *scalars) {
   if (scalars->work.was_closed) {
     Stage stage = stage_of(scalars, 0);

@@ -9,8 +9,8 @@
 
 /* What the analysis finds of a scalar, and its solver where diffusion goes by multigrid. */
 typedef struct {
-  Span initial;
-  double unit; /* a typical rate of change */
+  Span initial, given; /* the latter with the values on the boundaries */
+  double unit;         /* a typical rate of change */
   bool stiff;
   LatticeSystem system;
 } ScalarPlan;
@@ -66,6 +66,9 @@ void join_forcing(Scalars *scalars);
 
 /* Sets the forcing from the given one and the scalars' present values. */
 void update_buoyancy(Scalars *scalars);
+
+/* After a scalar's values have been changed in place: takes its total and bounds from them. */
+void adopt_scalar(Scalars *scalars, int k);
 
 void record_scalar_fluxes(Scalars *scalars);
 

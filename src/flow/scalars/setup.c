@@ -26,7 +26,8 @@ static void declare_scalar(Domain *domain, const Scalar *scalar, bool stiff, Sca
   for (int k = 0; k < COUNT_OF(rows); k++) {
     declare_array(&domain->registry, rows[k]);
   }
-  declare_formula(domain, &field->source, &scalar->source);
+  declare_formula(domain, &field->source,
+                  scalar->reaction.uses ? &(Formula){.uses = USES_SPACE} : &scalar->source);
   if (spec->time.steady > 0) {
     DECLARE(domain, field->earlier, .name = arena_printf(arena, "%s.earlier", name),
             .saved = FOR_STEADY_TEST, .place = AT_CELLS, .halo = true);

@@ -17,7 +17,8 @@ typedef enum {
   WALLS_OVERFLOW,
   WALL_TORN,
   BODY_CRUSHED,
-  COUPLING_UNSOLVED
+  COUPLING_UNSOLVED,
+  FORMULA_FAULT /* see grid/field_program.h */
 } Failure;
 
 /* Where a batch of steps stops. */
@@ -69,6 +70,10 @@ typedef struct {
   double speed_scale, max_speed_scale, max_courant_rate, max_drive;
   double unstable_courant;    /* the largest Courant number beyond the stable one, or 0 */
   double buoyancy, frequency; /* the largest acceleration, and the largest buoyancy frequency */
+
+  /* Of the formulas that use fields. Each rate is one over the longest step that they allow. */
+  double forcing_acceleration, forcing_rate, reaction_rate;
+  double viscosity_range[2];
 
   double frozen_time; /* since when only the scalars advance; zero while the flow does too */
   FreezingTest freezing_test;

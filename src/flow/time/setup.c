@@ -4,25 +4,32 @@ StepControl step_control_of(const Case *spec) {
   enum { FEWEST_STEPS = 100 };
   const double lx = axis_length(&spec->grid[0]), ly = axis_length(&spec->grid[1]);
   const double h = finest_width(spec);
-  StepControl control = {.viscosity = spec->viscosity,
-                         .length = qs_min(lx, ly),
+  StepControl control = {.length = qs_min(lx, ly),
                          .smallest_width = h,
                          .cfl = spec->time.cfl,
                          .fixed_dt = spec->time.dt,
                          .max_dt = qs_min(spec->time.max_dt, spec->time.end / FEWEST_STEPS),
-                         .least_damping = spec->viscosity * M_PI * M_PI / qs_max(lx * lx, ly * ly),
                          .average_from = spec->output.average_from,
                          .average_from_step = spec->output.average_from_step,
                          .has_bodies = spec->body_count > 0,
                          .bodies_move = has_moving_body(spec),
-                         .porous = spec->zone_count > 0,
+                         .viscosity_varies = spec->viscosity_law.uses,
+                         .porous = spec->zone_count > 0 || has_forcing_drag(spec),
                          .has_scalars = spec->scalar_count > 0};
-  /* While nothing moves, any step is exact. */
-  control.idle_dt = control.fixed_dt > 0       ? control.fixed_dt
-                    : isfinite(control.max_dt) ? control.max_dt
-                    : spec->viscosity > 0      ? h * h / spec->viscosity
-                                               : 1;
+  set_viscosity(&control, spec, spec->viscosity);
   return control;
+}
+
+void set_viscosity(StepControl *control, const Case *spec, double viscosity) {
+  const double lx = axis_length(&spec->grid[0]), ly = axis_length(&spec->grid[1]),
+               h = control->smallest_width;
+  control->viscosity = viscosity;
+  control->least_damping = viscosity * M_PI * M_PI / qs_max(lx * lx, ly * ly);
+  /* While nothing moves, any step is exact. */
+  control->idle_dt = control->fixed_dt > 0       ? control->fixed_dt
+                     : isfinite(control->max_dt) ? control->max_dt
+                     : viscosity > 0             ? h * h / viscosity
+                                                 : 1;
 }
 
 /* An end far beyond the flow's own time is no fault: the run may settle, or be stopped. */
@@ -30,7 +37,7 @@ bool check_step_length(const StepControl *control, const Case *spec, Error *erro
   const double max_steps = 1e12, shortest_step = 1e-100; /* the scheme squares 1 / dt */
   const Timing *time = &spec->time;
   const double length = control->length, speed = control->expected_speed;
-  const double span = qs_min(time->end, length / qs_max(speed, spec->viscosity / length));
+  const double span = qs_min(time->end, length / qs_max(speed, control->viscosity / length));
   const struct {
     const char *setting;
     double step;

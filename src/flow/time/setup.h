@@ -8,6 +8,9 @@
 /* The speeds and the buoyancy that it expects are left for the analysis of the case. */
 StepControl step_control_of(const Case *spec);
 
+/* With what follows from it. */
+void set_viscosity(StepControl *control, const Case *spec, double viscosity);
+
 /* Refuses a step that is too short to get anywhere. It needs the expected speed. */
 bool check_step_length(const StepControl *control, const Case *spec, Error *error);
 

@@ -44,6 +44,7 @@ typedef struct {
   double average_from;
   int64_t average_from_step;
   bool has_bodies, bodies_move, porous, has_scalars;
+  bool viscosity_varies;     /* and the one above is then a typical value */
   bool allows_semi_implicit; /* convection */
 } StepControl;
 
@@ -56,7 +57,8 @@ QS_INLINE double driven_speed(const StepControl *control, double acceleration) {
 }
 
 QS_INLINE double driving_acceleration(const Integrator *integrator) {
-  return qs_max(integrator->drive.acceleration, integrator->buoyancy);
+  return qs_max(integrator->drive.acceleration,
+                integrator->buoyancy + integrator->forcing_acceleration);
 }
 
 QS_INLINE double top_speed(const Integrator *integrator) {
@@ -89,7 +91,9 @@ QS_INLINE double courant_rate(const Integrator *integrator) {
  * rate over their frequency: one over the cells' Reynolds number. */
 QS_INLINE double damping(const StepControl *control) {
   const double speed = top_speed(control->integrator);
-  return speed > 0 ? control->viscosity * (courant_rate(control->integrator) / speed) / speed : 0;
+  const double viscosity =
+      control->viscosity_varies ? control->integrator->viscosity_range[0] : control->viscosity;
+  return speed > 0 ? viscosity * (courant_rate(control->integrator) / speed) / speed : 0;
 }
 
 QS_INLINE double explicit_courant(double damping) {
@@ -133,7 +137,9 @@ QS_INLINE double longest_safe_step(const StepControl *control) {
   const double n = integrator->frequency;
   rate = qs_max(rate, courant / BUOYANT_COURANT *
                           (n < control->least_damping ? n * n / control->least_damping : n));
-  return qs_min(rate > 0 ? courant / rate : control->idle_dt, control->max_dt);
+  const double dt = qs_min(rate > 0 ? courant / rate : control->idle_dt, control->max_dt);
+  const double field_rate = qs_max(integrator->forcing_rate, integrator->reaction_rate);
+  return dt * field_rate > 1 ? 1 / field_rate : dt;
 }
 
 /* The splitting ratio grows as the square of the step. An explicit step has no such error. */

@@ -53,7 +53,8 @@ static PlotGroup group_of(const char *title) {
   return dot || find_word(title, results) >= 0 ? RESULT_PLOTS : FLOW_PLOTS;
 }
 
-/* Columns are called OWNER.QUANTITY, SCALAR.QUANTITY.OWNER, TOTAL or CONTROL. Forces come first. */
+/* Columns are called OWNER.QUANTITY, SCALAR.QUANTITY.OWNER, or by a name alone. Forces come first.
+ */
 static void add_own_columns(Plots *plots, const CsvReader *table, PlotGroup group,
                             const Model *model) {
   const int fixed = model->flow ? FIXED_COLUMNS : COLUMN_ENERGY;
@@ -62,7 +63,7 @@ static void add_own_columns(Plots *plots, const CsvReader *table, PlotGroup grou
     const int k = fixed + (n + first - 2 * fixed) % (table->columns - fixed);
     const bool control = k >= table->columns - model->spec->scope.control_count;
     char *name = arena_printf(plots->arena, "%s", table->names[k]), *dot = strrchr(name, '.');
-    if (!dot && group == FLOW_PLOTS) {
+    if (!dot && group == (control ? FLOW_PLOTS : RESULT_PLOTS)) {
       add_curve(plots, control ? arena_printf(plots->arena, "the control %s", name) : name, "", k);
     } else if (dot && !has_coefficient(table, k)) {
       const bool owner_first = dot == strchr(name, '.');

@@ -87,16 +87,46 @@ static void write_line(Folder *folder, Flow *flow, const Line *line, Error *erro
   arena_free(&scratch);
 }
 
-/* Frees the surface. */
-static void write_surface(Folder *folder, const Case *spec, const char *name, Surface surface,
-                          Error *error) {
-  const Profile profile = create_profile(&surface.arena, spec, true, surface.count);
-  double *next = profile.values;
+enum { AVERAGE_COLUMNS = 4 };
+
+/* The oscillatory shear index is that of He and Ku (1996): 0 for a stress of one sign, and 1/2 for
+ * one whose mean is zero. */
+static void put_averages(double *row, const WallSums *sums) {
+  row[0] = sums->pressure / sums->time;
+  row[1] = sums->shear / sums->time;
+  row[2] = sums->shear_magnitude / sums->time;
+  row[3] = sums->shear_magnitude > 0
+               ? qs_max(0.5 * (1 - fabs(sums->shear) / sums->shear_magnitude), 0)
+               : 0;
+}
+
+/* Of a side, or else of a body. Frees the surface. */
+static void write_surface(Folder *folder, const Flow *flow, const char *name, int side, int body,
+                          Surface surface, Error *error) {
+  const WallSums *sums = read_wall_sums(&flow->monitors, &surface.arena, side, body);
+  Profile profile = create_profile(&surface.arena, flow->spec, true, surface.count);
+  const int present = profile.columns;
+  if (sums) {
+    profile.header = arena_printf(&surface.arena, "%s,p_mean,shear_mean,shear_magnitude_mean,osi",
+                                  profile.header);
+    profile.columns += AVERAGE_COLUMNS;
+    profile.values = arena_array(&surface.arena, (size_t)surface.count,
+                                 (size_t)profile.columns * sizeof(double));
+  }
   for (int k = 0; k < surface.count; k++) {
     const SurfacePoint *point = &surface.points[k];
-    const double row[] = {point->s, point->at[0], point->at[1], point->pressure, point->shear};
-    for (int column = 0; column < profile.columns; column++) {
-      *next++ = column < FLOW_COLUMNS ? row[column] : point->scalars[column - FLOW_COLUMNS];
+    const double flow_values[] = {point->wall.s, point->wall.at[0], point->wall.at[1],
+                                  point->pressure, point->shear};
+    double *row = profile.values + (ptrdiff_t)k * profile.columns;
+    for (int column = 0; column < present; column++) {
+      row[column] =
+          column < FLOW_COLUMNS ? flow_values[column] : point->scalars[column - FLOW_COLUMNS];
+    }
+    if (sums) {
+      put_averages(row + present,
+                   sums[point->index].time > 0
+                       ? &sums[point->index]
+                       : &(WallSums){1, point->pressure, point->shear, fabs(point->shear)});
     }
   }
   folder_write(folder, arena_printf(&surface.arena, "surface_%s.csv", name), write_rows, &profile,
@@ -110,17 +140,18 @@ static bool write_flow_profiles(Folder *folder, Flow *flow, Error *error) {
     write_line(folder, flow, &spec->lines[k], error);
   }
   for (int k = 0; k < spec->body_count; k++) {
-    write_surface(folder, spec, spec->bodies[k].name, body_surface(&flow->diagnostics, k), error);
+    write_surface(folder, flow, spec->bodies[k].name, -1, k, body_surface(&flow->diagnostics, k),
+                  error);
   }
   const Part *end = spec->parts + spec->part_count, *first_wall = NULL;
   for (const Part *part = spec->parts; part < end; part++) {
     first_wall = !first_wall && part->type == WALL ? part : first_wall;
     if (part->type == WALL && part->name) {
-      write_surface(folder, spec, part->name, wall_surface(&flow->diagnostics, part, part + 1),
-                    error);
+      write_surface(folder, flow, part->name, (int)part->side, -1,
+                    wall_surface(&flow->diagnostics, part, part + 1), error);
     }
     if (first_wall && (part + 1 == end || part[1].side != part->side)) {
-      write_surface(folder, spec, side_names[part->side],
+      write_surface(folder, flow, side_names[part->side], (int)part->side, -1,
                     wall_surface(&flow->diagnostics, first_wall, part + 1), error);
       first_wall = NULL;
     }

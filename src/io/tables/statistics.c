@@ -36,6 +36,8 @@ static void make_records(Statistics *statistics, const Case *spec) {
   if (!statistics->bodies) {
     statistics->bodies =
         arena_array(&statistics->arena, (size_t)spec->body_count, sizeof(BodyRecord));
+    statistics->monitor_means =
+        arena_array(&statistics->arena, (size_t)spec->monitor_count, sizeof(double));
   }
 }
 
@@ -68,6 +70,10 @@ void archive_statistics(Archive *archive, Statistics *statistics, const Case *sp
       record->series = archive_list(archive, &statistics->arena, series, &record->count);
     }
   }
+  if (averages && spec->monitor_count > 0) {
+    archive_array(archive, (NamedArray){"statistics.monitors", DOUBLES, 1,
+                                        (size_t)spec->monitor_count, statistics->monitor_means});
+  }
   if (averages) {
     ARCHIVE(archive, "statistics.span", DOUBLES, statistics->span);
   }
@@ -80,6 +86,11 @@ void add_to_statistics(Statistics *statistics, const Flow *flow, const double *r
   const double weight = averaging_weight(&flow->domain.control, (int64_t)row[COLUMN_STEP],
                                          row[COLUMN_TIME], row[COLUMN_DT]);
   statistics->span += weight;
+  for (int k = 0; k < spec->monitor_count && weight > 0; k++) {
+    statistics->monitor_means[k] +=
+        (row[flow->monitors.first_column + k] - statistics->monitor_means[k]) * weight /
+        statistics->span;
+  }
   const double *forces = row + flow->bodies.first_column;
   for (int b = 0; b < spec->body_count; forces += force_columns(&spec->bodies[b++])) {
     BodyRecord *record = &statistics->bodies[b];

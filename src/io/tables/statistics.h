@@ -1,4 +1,5 @@
-/* Statistics of the bodies' force coefficients and motions over every step of the averaging time.
+/* Statistics of the bodies' force coefficients and motions, and of the monitors, over every step of
+ * the averaging time.
  */
 #pragma once
 
@@ -9,6 +10,7 @@
 typedef struct {
   Arena arena;
   struct BodyRecord *bodies;
+  double *monitor_means;
   double span;
 } Statistics;
 

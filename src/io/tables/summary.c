@@ -18,6 +18,23 @@ static json_t *list_bodies(const Summary *summary) {
   return bodies;
 }
 
+static json_t *list_monitors(const Summary *summary) {
+  const Case *spec = summary->model->spec;
+  const Statistics *statistics = &summary->history->statistics;
+  json_t *monitors = json_object();
+  for (int k = 0; k < spec->monitor_count; k++) {
+    const double last = summary->history->last_row[summary->model->flow->monitors.first_column + k];
+    json_t *monitor = json_object();
+    json_put(&monitor, "last", json_figure(last));
+    json_put(&monitor, "mean",
+             json_figure(summary->steady        ? last
+                         : statistics->span > 0 ? statistics->monitor_means[k]
+                                                : NAN));
+    json_put(&monitors, spec->monitors[k].name, monitor);
+  }
+  return monitors;
+}
+
 static json_t *list_scalars(const Flow *flow) {
   json_t *scalars = json_object();
   for (int k = 0; k < flow->scalars.count; k++) {
@@ -109,6 +126,7 @@ char *summary_text(const Summary *summary) {
   if (model->flow) {
     json_put(&root, "bodies", list_bodies(summary));
     json_put(&root, "scalars", list_scalars(model->flow));
+    json_put(&root, "monitors", list_monitors(summary));
   } else {
     add_reservoir(&root, summary);
   }

@@ -1,0 +1,113 @@
+#include "flow/monitors/monitors.h"
+
+#include "flow/diagnostics/surface.h"
+#include "flow/monitors/kernels.h"
+#include "flow/scalars/field_formulas.h"
+
+#include <string.h>
+
+static Sampled sampled_formula(const Monitors *monitors, const Formula *formula) {
+  Sampled sampled = {.program = upload_field_program(monitors->diagnostics->scalars, formula)};
+  memcpy(sampled.scalars, formula->scalars, sizeof sampled.scalars);
+  return sampled;
+}
+
+static Wall *wall_of(const Monitors *monitors, int side, int body) {
+  return &monitors->walls[side >= 0 ? side : SIDES + body];
+}
+
+static Wall *watch_wall(Monitors *monitors, int side, int body) {
+  Domain *domain = monitors->domain;
+  Wall *wall = wall_of(monitors, side, body);
+  if (wall->count == 0) {
+    Arena scratch = {0};
+    *wall = (Wall){.count = side >= 0 ? axis_along(&domain->mesh, side)->cells : 0, side, body};
+    WallPoint *points = side >= 0 ? arena_array(&scratch, (size_t)wall->count, sizeof *points)
+                                  : outline_points(&scratch, domain, body, &wall->count);
+    for (int k = 0; side >= 0 && k < wall->count; k++) {
+      points[k] = side_point(&domain->mesh, side, k);
+    }
+    wall->points = qs_pool_upload(&domain->pool, points, (size_t)wall->count, sizeof *points);
+    arena_free(&scratch);
+  }
+  return wall;
+}
+
+static void keep_sums(Monitors *monitors, Wall *wall, const char *name) {
+  Domain *domain = monitors->domain;
+  if (!wall->sums) {
+    DECLARE(domain, wall->sums, .rows = (size_t)wall->count, .saved = FOR_AVERAGES,
+            .name = arena_printf(&domain->arena, "average.%s.%s", wall->side >= 0 ? "side" : "body",
+                                 name));
+    allocate_arrays(&domain->registry);
+  }
+}
+
+static void create_wall_averages(Monitors *monitors) {
+  const Case *spec = monitors->domain->spec;
+  monitors->viscosity = (WallViscosity){sampled_formula(monitors, &spec->viscosity_law),
+                                        spec->density / spec->law_density};
+  for (const Part *part = spec->parts; part < spec->parts + spec->part_count; part++) {
+    if (part->type == WALL) {
+      keep_sums(monitors, watch_wall(monitors, (int)part->side, -1), side_names[part->side]);
+    }
+  }
+  for (int b = 0; b < spec->body_count; b++) {
+    keep_sums(monitors, watch_wall(monitors, -1, b), spec->bodies[b].name);
+  }
+}
+
+void create_monitors(Monitors *monitors) {
+  Domain *domain = monitors->domain;
+  const Case *spec = domain->spec;
+  monitors->first_column = domain->history.columns;
+  monitors->plans = arena_array(&domain->arena, (size_t)spec->monitor_count, sizeof(MonitorPlan));
+  monitors->walls = arena_array(&domain->arena, SIDES + (size_t)spec->body_count, sizeof(Wall));
+  for (int k = 0; k < spec->monitor_count; k++) {
+    const Monitor *monitor = &spec->monitors[k];
+    monitors->plans[k] =
+        (MonitorPlan){sampled_formula(monitors, &monitor->of), (int)monitor->reduction,
+                      add_free_column(domain, "monitor", monitor->name), monitor->first};
+    if (monitor->side >= 0 || monitor->body >= 0) {
+      watch_wall(monitors, monitor->side, monitor->body);
+    }
+  }
+  if (spec->output.wall_averages) {
+    create_wall_averages(monitors);
+  }
+}
+
+void record_reductions(Monitors *monitors) {
+  Domain *domain = monitors->domain;
+  for (int k = 0; k < domain->spec->monitor_count; k++) {
+    const Monitor *monitor = &domain->spec->monitors[k];
+    const Solution solution = solution_of(monitors->diagnostics);
+    if (monitor->side < 0 && monitor->body < 0) {
+      OVER_CELLS(domain, monitor_fluid, &solution, &domain->history, &monitors->plans[k]);
+    } else {
+      const Wall *wall = wall_of(monitors, monitor->side, monitor->body);
+      OVER(domain, monitor->side >= 0 ? monitor->last - monitor->first : wall->count, monitor_wall,
+           &solution, &domain->history, &monitors->plans[k], wall);
+    }
+  }
+}
+
+void average_walls(Monitors *monitors) {
+  const Domain *domain = monitors->domain;
+  for (int k = 0; domain->spec->output.wall_averages && k < SIDES + domain->spec->body_count; k++) {
+    const Solution solution = solution_of(monitors->diagnostics);
+    if (monitors->walls[k].sums) {
+      OVER(domain, monitors->walls[k].count, average_wall, &solution, &monitors->walls[k],
+           &monitors->viscosity);
+    }
+  }
+}
+
+WallSums *read_wall_sums(const Monitors *monitors, Arena *arena, int side, int body) {
+  const Wall *wall = wall_of(monitors, side, body);
+  WallSums *sums = wall->sums ? arena_array(arena, (size_t)wall->count, sizeof *sums) : NULL;
+  if (sums) {
+    download(monitors->domain, sums, wall->sums, (size_t)wall->count * sizeof *sums);
+  }
+  return sums;
+}

@@ -1,0 +1,95 @@
+/* The viscous solve for the full stress. With u~ the law's velocity and nu' its implicit viscosity,
+ * the term is
+ *
+ *   div(nu grad u~) + div(nu (grad u~)') + div(nu' grad (u - u~)).
+ *
+ * The matrices are those of momentum/helmholtz.h, with each conductance weighted by nu'. */
+#pragma once
+
+#include "flow/momentum/helmholtz.h"
+#include "flow/rheology/law.h"
+
+/* As `friction`, of the extrapolated velocity less the law's. */
+QS_INLINE double friction_of_lead(const Fields *f, const Velocity *lagged, int c, Node n,
+                                  Faces conductances, double wall) {
+  const double *q = velocity_at(f, c, 0);
+  const int places[] = {n.at - n.ahead, n.at + n.ahead, n.at - n.above, n.at + n.above};
+  const double weights[] = {conductances.behind, conductances.ahead, conductances.below,
+                            conductances.above};
+  const double own = q[n.at] - component_at(lagged, c, n.at);
+  double sum = -wall * own;
+  for (int k = 0; k < 4; k++) {
+    sum += weights[k] * (q[places[k]] - component_at(lagged, c, places[k]) - own);
+  }
+  return sum;
+}
+
+/* What the momentum equation lacks when it takes the node's own viscosity for all of its faces. */
+QS_INLINE double uneven_friction(const Fields *f, const CutNode *node, int c, Node n,
+                                 Faces conductances) {
+  if (!node) {
+    return friction(conductances, velocity_at(f, c, 0) + n.at, n);
+  }
+  CutNode uneven = *node;
+  uneven.conductances = conductances;
+  uneven.wall = uneven.wall_rhs = 0;
+  return cut_friction(f, &uneven);
+}
+
+QS_INLINE void assemble_stress_component(const Fields *f, const MomentumTerms *terms,
+                                         const ViscousSolve *viscous, const ViscosityLaw *law,
+                                         int c, int i, int j, bool irregular) {
+  const Mesh *mesh = &f->mesh;
+  const Site site = site_of(viscous, c, i, j, irregular);
+  const LatticeRows *rows = &viscous->helmholtz[c].rows;
+  const Node n = node_of(mesh, c, i, j);
+  if (!site.present || !is_unknown(mesh, c, n, irregular)) {
+    assemble_component(f, terms, viscous, false, c, i, j, irregular);
+    return;
+  }
+  const CutNode *node = cut_node(mesh, c, i, j, irregular);
+  const Faces plain = node ? node->conductances : plain_conductances(mesh, c, n, irregular);
+  const Faces nu = viscosities_round(mesh, &law->actual, c, i, j, irregular),
+              slope = viscosities_round(mesh, &law->implicit, c, i, j, irregular);
+  const Faces excess = {slope.behind - nu.behind, slope.ahead - nu.ahead, slope.below - nu.below,
+                        slope.above - nu.above};
+  const double open = node ? node->open : 1, wall = node ? node->wall : 0,
+               mass = open * node_volume(mesh, c, n);
+  const Velocity lagged = lagged_velocity(f);
+  MomentumTerms own = *terms;
+  own.viscosity = 0.5 * (nu.behind + nu.ahead);
+  const double force = mass * (momentum_residual(f, &own, c, i, j, irregular) +
+                               damping_rate(f, &terms->damping, c, i, j, irregular)) +
+                       uneven_friction(f, node, c, n, weighted_faces(plain, nu, own.viscosity)) +
+                       open * transposed_friction(mesh, &lagged, c, n, nu, own.viscosity) +
+                       friction_of_lead(f, &lagged, c, n, weighted_faces(plain, excess, 0),
+                                        wall * 0.5 * (excess.behind + excess.ahead) / open);
+
+  const Faces conductances = weighted_faces(plain, slope, 0);
+  const double per_typical = 1 / terms->viscosity;
+  const double diagonal = (f->integrator->gamma + drag_at(terms, c, n.at, irregular)) * mass +
+                          conductance_sum(conductances) + wall * 0.5 * (slope.behind + slope.ahead);
+  store_row(rows, site.i, site.j, true, per_typical * diagonal,
+            off_diagonal(mesh, c, i - 1, j,
+                         per_typical * (c == 0 ? conductances.behind : conductances.below)),
+            off_diagonal(mesh, c, i, j - 1,
+                         per_typical * (c == 0 ? conductances.below : conductances.behind)));
+  rows->rhs[site.row] = per_typical * force;
+  rows->solution[site.row] = 0;
+}
+
+QS_INLINE void assemble_full_stress(const Fields *f, const MomentumTerms *terms,
+                                    const ViscousSolve *viscous, const ViscosityLaw *law, int i,
+                                    int j, bool irregular) {
+  assemble_stress_component(f, terms, viscous, law, 0, i, j, irregular);
+  assemble_stress_component(f, terms, viscous, law, 1, i, j, irregular);
+}
+
+/* The rotational part of the pressure's update. Half of it stays stable where the viscosity jumps.
+ */
+QS_INLINE void rotate_pressure(const Fields *f, const ViscosityLaw *law, int i, int j,
+                               bool irregular) {
+  const int at = place(&f->mesh, i, j);
+  f->pressure[at] -= 0.5 * law->actual.cells[at] * net_outflow(f, i, j, irregular) *
+                     per_cell_volume(&f->mesh, i, j);
+}

@@ -1,0 +1,126 @@
+/* A viscosity that varies, from its law, at the cells and at their corners.
+ *
+ * The law sees a linear extrapolation of the velocity: with a quadratic one, a stiff step would be
+ * unstable. Where the stress rises faster than the shear rate, the implicit operator takes that
+ * slope in place of the viscosity. */
+#pragma once
+
+#include "flow/momentum/stress.h"
+
+typedef struct {
+  FieldProgram law;
+  double per_density;
+  ViscosityField actual, implicit; /* the same arrays, unless the law uses the shear rate */
+} ViscosityLaw;
+
+QS_INLINE Velocity lagged_velocity(const Fields *f) {
+  return steps_taken(f->integrator) == 0
+             ? time_level(f, 0)
+             : blended_levels(f, 1, 2, -f->integrator->extrapolate_slope);
+}
+
+typedef struct {
+  double per_least, most, fault; /* the largest */
+} ViscosityExtremes;
+
+QS_INLINE ViscosityExtremes apply_law(const Mesh *mesh, const ViscosityLaw *a, FieldPoint point,
+                                      double *actual, double *implicit, int i, int j) {
+  const double nudge = 0.01, nu = a->per_density * value_at_point(&a->law, &point, 0);
+  const bool faulty = !(nu >= 0 && nu < INFINITY);
+  double slope = nu;
+  if (a->law.uses & USES_SHEAR_RATE) {
+    point.inputs[INPUT_SHEAR_RATE] *= 1 + nudge;
+    slope += qs_min(qs_max((a->per_density * value_at_point(&a->law, &point, 0) - nu) / nudge, 0),
+                    10 * nu);
+  }
+  actual[place(mesh, i, j)] = faulty ? 0 : nu;
+  implicit[place(mesh, i, j)] = faulty ? 0 : slope;
+  return (ViscosityExtremes){faulty ? 0 : 1 / nu, faulty ? 0 : nu, fault_mark(mesh, i, j, faulty)};
+}
+
+QS_INLINE ViscosityExtremes set_cell_viscosity(const Fields *f, const ViscosityLaw *a, int i, int j,
+                                               bool irregular) {
+  if (!is_live(&f->mesh, i, j, irregular)) {
+    a->actual.cells[place(&f->mesh, i, j)] = a->implicit.cells[place(&f->mesh, i, j)] = 0;
+    return (ViscosityExtremes){0, 0, 0};
+  }
+  const Velocity velocity = lagged_velocity(f);
+  return apply_law(&f->mesh, a, cell_point(&f->mesh, &a->law, &velocity, i, j, irregular),
+                   a->actual.cells, a->implicit.cells, i, j);
+}
+
+QS_INLINE void set_cell_viscosity_done(const Fields *f, const ViscosityLaw *a,
+                                       ViscosityExtremes found) {
+  f->integrator->viscosity_range[0] = found.per_least > 0 ? 1 / found.per_least : 0;
+  f->integrator->viscosity_range[1] = found.most;
+  if (found.fault > 0) {
+    const Velocity velocity = lagged_velocity(f);
+    const FieldPoint point =
+        cell_point(&f->mesh, &a->law, &velocity, marked_index(&f->mesh, found.fault, 0),
+                   marked_index(&f->mesh, found.fault, 1), true);
+    note_fault(f->integrator, &a->law, &point, value_at_point(&a->law, &point, 0));
+  }
+}
+
+/* A scalar's ghosts hold its values on the sides, but none lies beyond two sides. */
+QS_INLINE FieldPoint corner_point(const Fields *f, const FieldProgram *law, int i, int j) {
+  const Mesh *mesh = &f->mesh;
+  const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
+  const Velocity velocity = lagged_velocity(f);
+  FieldPoint point = {{x->face[i], y->face[j]}, {0}};
+  double stretching = 0;
+  for (int k = 0; k < 4; k++) {
+    const int ci = i - 1 + k % 2, cj = j - 1 + k / 2, own_i = home_cell(x, ci),
+              own_j = home_cell(y, cj);
+    const double weight = (k % 2 ? face_share(x, i) : 1 - face_share(x, i)) *
+                          (k / 2 ? face_share(y, j) : 1 - face_share(y, j));
+    stretching += law->uses & USES_SHEAR_RATE
+                      ? weight * squared_stretching(mesh, &velocity, own_i, own_j)
+                      : 0;
+    point.inputs[INPUT_CELL_SIZE] +=
+        law->uses & USES_CELL_SIZE ? weight * sqrt(cell_volume(mesh, own_i, own_j)) : 0;
+    for (int s = 0; s < law->scalar_count; s++) {
+      point.inputs[INPUT_SCALARS + s] +=
+          weight * law->scalars[s][place(mesh, x->periodic ? own_i : ci, y->periodic ? own_j : cj)];
+    }
+  }
+  const double shear = corner_gradients(mesh, &velocity, i, j, 1);
+  point.inputs[INPUT_SHEAR_RATE] = sqrt(stretching + shear * shear);
+  return point;
+}
+
+QS_INLINE bool is_end(const Axis *axis, int k) {
+  return !axis->periodic && (k == 0 || k == axis->cells);
+}
+
+/* By a body, and in the domain's own corners, it is the mean of the cells that hold fluid. */
+QS_INLINE double set_corner_viscosity(const Fields *f, const ViscosityLaw *a, int i, int j,
+                                      bool irregular) {
+  const Mesh *mesh = &f->mesh;
+  if (!irregular || (is_clear(mesh, i - 1, j - 1, 1, true) &&
+                     !(is_end(&mesh->axis[0], i) && is_end(&mesh->axis[1], j)))) {
+    const FieldPoint point =
+        corner_point(f, &a->law, wrapped(&mesh->axis[0], i), wrapped(&mesh->axis[1], j));
+    return apply_law(mesh, a, point, a->actual.corners, a->implicit.corners, i, j).fault;
+  }
+  double actual = 0, implicit = 0, count = 1e-300;
+  for (int k = 0; k < 4; k++) {
+    const int at = cell_place(mesh, i - 1 + k % 2, j - 1 + k / 2);
+    actual += a->actual.cells[at];
+    implicit += a->implicit.cells[at];
+    count += !mesh->cuts.present || mesh->cuts.solid[at] < 1;
+  }
+  a->actual.corners[place(mesh, i, j)] = actual / count;
+  a->implicit.corners[place(mesh, i, j)] = implicit / count;
+  return 0;
+}
+
+QS_INLINE void set_corner_viscosity_done(const Fields *f, const ViscosityLaw *a, double fault) {
+  if (fault > 0) {
+    const Mesh *mesh = &f->mesh;
+    const FieldPoint point =
+        corner_point(f, &a->law, wrapped(&mesh->axis[0], marked_index(mesh, fault, 0)),
+                     wrapped(&mesh->axis[1], marked_index(mesh, fault, 1)));
+    note_fault(f->integrator, &a->law, &point, value_at_point(&a->law, &point, 0));
+  }
+}

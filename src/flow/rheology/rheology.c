@@ -1,0 +1,80 @@
+#include "flow/rheology/rheology.h"
+
+#include "flow/rheology/kernels.h"
+#include "flow/scalars/field_formulas.h"
+#include "flow/time/setup.h"
+
+/* So far the speed is expected without friction. The shear rate of a speed and the speed that a
+ * viscosity allows are brought to agree, by halves of their logarithm. */
+void analyse_rheology(Rheology *rheology) {
+  enum { ROUNDS = 30 };
+  Domain *domain = rheology->domain;
+  const Case *spec = domain->spec;
+  StepControl *control = &domain->control;
+  const double length = control->length, free_speed = control->expected_speed;
+  const double acceleration =
+      free_speed > domain->given_speed ? free_speed * free_speed / length : 0;
+  for (int k = 0; k < ROUNDS && control->viscosity_varies; k++) {
+    const double speed = control->expected_speed;
+    const Span values = likely_values(rheology->scalars, &spec->viscosity_law, 4 * speed / length);
+    const double typical = values.low > 0 ? values.low : 1e-3 * values.high;
+    set_viscosity(control, spec,
+                  typical > 0 && isfinite(typical) ? typical / spec->law_density
+                                                   : length * length / control->idle_dt);
+    const double allowed = qs_max(domain->given_speed, driven_speed(control, acceleration));
+    control->expected_speed = k + 1 < ROUNDS ? sqrt(speed * allowed) : allowed;
+  }
+}
+
+void declare_rheology(Rheology *rheology) {
+  Domain *domain = rheology->domain;
+  ViscosityLaw *law = &rheology->law;
+  const unsigned uses = domain->spec->viscosity_law.uses;
+  ViscosityField *fields[] = {&law->actual, &law->implicit};
+  for (int k = 0; k < (uses != 0) + ((uses & USES_SHEAR_RATE) != 0); k++) {
+    DECLARE(domain, fields[k]->cells, .place = AT_CELLS, .halo = true);
+    DECLARE(domain, fields[k]->corners, .place = AT_CELLS, .halo = true);
+  }
+  if (uses) {
+    DECLARE_MEMBER(domain, domain->control.integrator, Integrator, viscosity_range,
+                   .name = "clock.viscosity_range");
+  }
+}
+
+void create_rheology(Rheology *rheology) {
+  const Case *spec = rheology->domain->spec;
+  ViscosityLaw *law = &rheology->law;
+  if (law->actual.cells) {
+    law->law = upload_field_program(rheology->scalars, &spec->viscosity_law);
+    law->per_density = 1 / spec->law_density;
+    law->implicit = law->implicit.cells ? law->implicit : law->actual;
+    rheology->pressure->momentum->terms.viscosities = law->actual;
+    rheology->pressure->projection.viscosities = law->implicit.cells;
+  }
+}
+
+void update_viscosity(Rheology *rheology) {
+  Domain *domain = rheology->domain;
+  if (rheology->law.actual.cells) {
+    OVER_CELLS(domain, set_cell_viscosity, &domain->fields, &rheology->law);
+    OVER_NODES(domain, set_corner_viscosity, &domain->fields, &rheology->law);
+  }
+}
+
+void explicit_stress(Rheology *rheology) {
+  Domain *domain = rheology->domain;
+  const Momentum *momentum = rheology->pressure->momentum;
+  OVER_NODES(domain, assemble_full_stress, &domain->fields, &momentum->terms, &momentum->viscous,
+             &rheology->law);
+}
+
+void update_rotational_pressure(Rheology *rheology) {
+  if (rheology->law.actual.cells) {
+    OVER_CELLS(rheology->domain, rotate_pressure, &rheology->domain->fields, &rheology->law);
+  }
+}
+
+void explain_viscosity_fault(const Rheology *rheology, Error *error) {
+  explain_fault(rheology->domain, &rheology->domain->spec->viscosity_law, &rheology->law.law,
+                "be finite and not negative", error);
+}
