@@ -2,6 +2,7 @@
 #include "support.h"
 
 #include "expr/parts.h"
+#include "expr/tiles.h"
 
 #include <muParserDLL.h>
 #include <string.h>
@@ -154,10 +155,44 @@ static void time_factors_are_the_largest_parts_in_t_alone(void **state) {
   }
 }
 
+static void a_tile_has_the_bits_of_its_points(void **state) {
+  (void)state;
+  static const char *const texts[] = {"2.5",
+                                      "t",
+                                      "x",
+                                      "y/3",
+                                      "sin(3*y + t)*cos(x) - x/(1 + y^2)",
+                                      "x < y ? pulse(x + t) : min(y, t)",
+                                      "t > 1 ? y : x",
+                                      "x > 0 ? 1 : -y^x"};
+  double x[TILE_WIDTH + 3], y[TILE_HEIGHT + 1];
+  for (int k = 0; k < COUNT_OF(x); k++) {
+    x[k] = 0.1 * k - 1;
+    y[k % COUNT_OF(y)] = 0.07 * k;
+  }
+  const TilePoints lattice = {x, y, COUNT_OF(x), COUNT_OF(y)};
+  for (int k = 0; k < 4 * COUNT_OF(texts); k++) {
+    Arena arena = {0};
+    Formula formula = {0};
+    assert_null(compile_expression(&arena, &scope, texts[k / 4], USES_ALL, &formula));
+    const TilePoints points = tile_at(lattice, k % 2 * TILE_WIDTH, k / 2 % 2 * TILE_HEIGHT);
+    Tile tile;
+    evaluate_tile(&formula.program, points, 2, &tile);
+    for (int at = 0; at < points.nx * points.ny; at++) {
+      const int i = at % points.nx, j = at / points.nx;
+      assert_true(tile.values[j][i] == evaluate(&formula.program, points.x[i], points.y[j], 2));
+    }
+    arena_free(&arena);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(known_values), cmocka_unit_test(random_expressions_agree_with_muparser),
-      cmocka_unit_test(mistakes_are_named), cmocka_unit_test(random_text_is_safe),
+      cmocka_unit_test(known_values),
+      cmocka_unit_test(random_expressions_agree_with_muparser),
+      cmocka_unit_test(mistakes_are_named),
+      cmocka_unit_test(random_text_is_safe),
+      cmocka_unit_test(a_tile_has_the_bits_of_its_points),
       cmocka_unit_test(time_factors_are_the_largest_parts_in_t_alone)};
   return cmocka_run_group_tests(tests, NULL, NULL) > 0;
 }

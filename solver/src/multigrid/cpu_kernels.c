@@ -80,16 +80,23 @@ QS_INLINE float worked_alone(const Row *row, Work work, int i) {
  * row's end. Blocks overlap where they do not fit, since a loop's odd cells would cost the most. */
 enum { BLOCK = QS_PATCH };
 
-typedef float Lanes __attribute__((vector_size(BLOCK * sizeof(float))));
-
-/* In a loop, the compiler would not dare to read the last of the values between. */
+/* GCC would do the plain loop a float at a time. */
 QS_INLINE void take_every_other(const float *from, int parity, float to[BLOCK]) {
-  Lanes a, b;
-  memcpy(&a, from, sizeof a);
-  memcpy(&b, from + BLOCK, sizeof b);
-  const int p = parity;
-  const Lanes taken = {a[p], a[2 + p], a[4 + p], a[6 + p], b[p], b[2 + p], b[4 + p], b[6 + p]};
-  memcpy(to, &taken, sizeof taken);
+#if defined(__GNUC__) && !defined(__clang__)
+  typedef float Floats __attribute__((vector_size(32)));
+  typedef int32_t Places __attribute__((vector_size(32)));
+  typedef int64_t Pairs __attribute__((vector_size(32)));
+  Floats low, high;
+  memcpy(&low, from, sizeof low);
+  memcpy(&high, from + BLOCK, sizeof high);
+  const Floats mixed = __builtin_shuffle(low, high, (Places){0, 2, 8, 10, 4, 6, 12, 14} + parity);
+  const Pairs sorted = __builtin_shuffle((Pairs)mixed, (Pairs){0, 2, 1, 3});
+  memcpy(to, &sorted, sizeof sorted);
+#else
+  for (int n = 0; n < BLOCK; n++) {
+    to[n] = from[2 * n + parity];
+  }
+#endif
 }
 
 /* `usual` is the stencil of all its cells, or NULL. */
@@ -230,9 +237,14 @@ QS_WIDE static void start_rows(const void *shared, QsShare share, QsTotals *tota
 }
 
 QS_WIDE static void loop_relax(const void *shared, QsShare share, QsTotals *totals QS_UNUSED) {
+  const Sweep sweep = *(const Sweep *)shared;
   for (int j = share.first; j < share.last; j++) {
-    const Row row = row_of(shared, j);
-    sweep_row(&row, RELAX, (j + ((const Sweep *)shared)->colour) & 1);
+    const Row row = row_of(&sweep, j);
+    if ((j + sweep.colour) & 1) { /* each parity gets its own code */
+      sweep_row(&row, RELAX, 1);
+    } else {
+      sweep_row(&row, RELAX, 0);
+    }
   }
 }
 

@@ -1,5 +1,6 @@
 #include "flow/diagnostics/drivers.h"
 
+#include "flow/diagnostics/forcing_lattice.h"
 #include "flow/diagnostics/kernels.h"
 
 void analyse_drivers(DriverWatch *watch, const Boundary *boundary, const Bodies *bodies) {
@@ -10,9 +11,11 @@ void analyse_drivers(DriverWatch *watch, const Boundary *boundary, const Bodies 
   watch->host = (Drivers){*mesh, domain->control, boundary->host, bodies->host,
                           .forcing = {spec->forcing[0].program, spec->forcing[1].program}};
   watch->vary = scalars_vary(spec) || boundary->varies || bodies->vary || forcing & USES_T;
+  const int lattice =
+      forcing & USES_SPACE ? sample_count(&mesh->axis[0]) * sample_count(&mesh->axis[1]) : 1;
   watch->sample_count =
-      boundary_face_count(mesh) + spec->body_count * samples_a_body(&bodies->host) +
-      (forcing & USES_SPACE ? sample_count(&mesh->axis[0]) * sample_count(&mesh->axis[1]) : 1);
+      boundary_face_count(mesh) + spec->body_count * samples_a_body(&bodies->host) + lattice;
+  watch->tiled_count = domain->backend->kind == QS_CPU && lattice > 1 ? lattice : 0;
 }
 
 void create_drivers(DriverWatch *watch, const Boundary *boundary, const Bodies *bodies,
@@ -34,7 +37,7 @@ void create_drivers(DriverWatch *watch, const Boundary *boundary, const Bodies *
       bodies->embedded,
       {momentum->given_forcing[0].program, momentum->given_forcing[1].program},
       qs_pool_upload(&domain->pool, signals, (size_t)watch->signal_count, sizeof *signals),
-      boundary->varies ? 0 : boundary_face_count(&domain->mesh)};
+      .first_varying = boundary->varies ? 0 : boundary_face_count(&domain->mesh)};
 }
 
 /* The largest speed and acceleration at a time, and how far each is from that at another. */
@@ -107,13 +110,20 @@ void expect_drive(DriverWatch *watch, double time) {
 }
 
 void find_drive(DriverWatch *watch) {
-  OVER(watch->domain, watch->sample_count, sample_drive, &watch->drivers);
+  QsBackend *backend = watch->domain->backend;
+  if (watch->tiled_count > 0 && backend->status == QS_OK) {
+    watch->drivers.lattice_drive = lattice_drive(backend, &watch->drivers);
+  }
+  OVER(watch->domain, watch->sample_count - watch->tiled_count, sample_drive, &watch->drivers);
 }
 
 static void shorten_once(void *context) {
   DriverWatch *watch = context;
-  OVER(watch->domain, watch->sample_count - watch->drivers.first_varying, sample_curvature,
-       &watch->drivers);
+  if (watch->tiled_count > 0) {
+    watch->drivers.lattice_curvature = lattice_curvature(watch->domain->backend, &watch->drivers);
+  }
+  OVER(watch->domain, watch->sample_count - watch->tiled_count - watch->drivers.first_varying,
+       sample_curvature, &watch->drivers);
   if (watch->signal_count > 0) {
     OVER(watch->domain, watch->signal_count, sample_signals, &watch->drivers);
   }

@@ -10,6 +10,7 @@ typedef struct {
   Drivers drivers, host;
   bool vary; /* in time */
   int sample_count, signal_count;
+  int tiled_count; /* of the samples, the last ones, that forcing_lattice.h takes */
   double range[2]; /* see Integrator.drive_range */
 } DriverWatch;
 

@@ -12,6 +12,18 @@
 /* The first step is of first order, so a driver may change only by this share in it. */
 #define FIRST_CHANGE 0.02
 
+/* How far the speeds and the accelerations stray within the proposed step, and how far they have
+ * come from the start. */
+typedef struct {
+  double stray[2], change[2];
+} Curvature;
+
+/* The checksum is finite only if all samples are. */
+typedef struct {
+  double checksum;                                     /* summed */
+  double speed, courant_rate, acceleration, wall_rate; /* the largest */
+} DriveTotals;
+
 /* All that drives the flow. The host checks a case with a copy in its own memory. */
 typedef struct {
   Mesh mesh;
@@ -20,7 +32,9 @@ typedef struct {
   EmbeddedBoundary bodies;
   Program forcing[2];
   const Signal *signals;
-  int first_varying; /* sample */
+  int first_varying;           /* sample */
+  Curvature lattice_curvature; /* these two are zero on a GPU; see forcing_lattice.h */
+  DriveTotals lattice_drive;
 } Drivers;
 
 QS_INLINE int sample_count(const Axis *axis) {
@@ -141,26 +155,24 @@ QS_INLINE double coming_step(const StepControl *control) {
   return control->integrator->proposed_dt > 0 ? landing_step(control, remaining) : 0;
 }
 
-/* How far the speeds and the accelerations stray within the proposed step, and how far they have
- * come from the start. */
-typedef struct {
-  double stray[2], change[2];
-} Curvature;
-
-/* The inner point is off the middle, so that no wave can hide. */
-QS_INLINE Curvature sample_curvature(const Drivers *drivers, int k) {
-  const int index = drivers->first_varying + k;
-  const double t = drivers->control.integrator->time, dt = coming_step(&drivers->control);
-  const DriverSample start = sample_driver(drivers, index, 0, dt),
-                     now = sample_driver(drivers, index, t, dt);
-  const DriverSample end = sample_driver(drivers, index, t + dt, dt);
-  const DriverSample stray =
-      departure(sample_driver(drivers, index, t + GOLDEN_SHARE * dt, dt), &end, &now, GOLDEN_SHARE);
+/* From a driver at the run's start, and at the step's start, its inner point and its end. */
+QS_INLINE Curvature curvature_of(DriverSample start, DriverSample now, DriverSample inner,
+                                 DriverSample end) {
+  const DriverSample stray = departure(inner, &end, &now, GOLDEN_SHARE);
   const DriverSample change = departure(end, &start, &start, 0);
   /* What is left of a constant by rounding and differencing does not count. */
   return (Curvature){.stray = {qs_max(speed_of(&stray) - 1e-6 * speed_of(&end), 0),
                                qs_max(acceleration_of(&stray) - 1e-12 * acceleration_of(&end), 0)},
                      .change = {speed_of(&change), acceleration_of(&change)}};
+}
+
+/* The inner point is off the middle, so that no wave can hide. */
+QS_INLINE Curvature sample_curvature(const Drivers *drivers, int k) {
+  const int index = drivers->first_varying + k;
+  const double t = drivers->control.integrator->time, dt = coming_step(&drivers->control);
+  return curvature_of(sample_driver(drivers, index, 0, dt), sample_driver(drivers, index, t, dt),
+                      sample_driver(drivers, index, t + GOLDEN_SHARE * dt, dt),
+                      sample_driver(drivers, index, t + dt, dt));
 }
 
 /* A jump is crept up on, and crossed with the shortest step allowed here. True if the step was
@@ -178,6 +190,8 @@ QS_INLINE void sample_curvature_done(const Drivers *drivers, Curvature totals) {
   Integrator *integrator = drivers->control.integrator;
   double excess = 0;
   for (int k = 0; k < 2; k++) {
+    totals.stray[k] = qs_max(drivers->lattice_curvature.stray[k], totals.stray[k]);
+    totals.change[k] = qs_max(drivers->lattice_curvature.change[k], totals.change[k]);
     integrator->drive_range[k] =
         qs_max(totals.change[k], qs_max(integrator->drive_range[k], totals.stray[k]));
     if (totals.stray[k] > 0) {
@@ -208,22 +222,20 @@ QS_INLINE void sample_signals_done(const Drivers *drivers, double excess) {
       shorten_step(&drivers->control, excess / DRIVE_TOLERANCE);
 }
 
-/* The checksum is finite only if all samples are. */
-typedef struct {
-  double checksum;                                     /* summed */
-  double speed, courant_rate, acceleration, wall_rate; /* the largest */
-} DriveTotals;
-
-QS_INLINE DriveTotals sample_drive(const Drivers *drivers, int index) {
-  const double dt = coming_step(&drivers->control);
-  const DriverSample sample =
-      sample_driver(drivers, index, drivers->control.integrator->time + dt, dt);
+QS_INLINE DriveTotals drive_of(DriverSample sample) {
   const double speed = speed_of(&sample), acceleration = acceleration_of(&sample);
   const double wall_rate = sample.of_body ? sample.courant_rate : 0;
   return (DriveTotals){speed + acceleration, speed, sample.courant_rate, acceleration, wall_rate};
 }
 
+QS_INLINE DriveTotals sample_drive(const Drivers *drivers, int index) {
+  const double dt = coming_step(&drivers->control);
+  return drive_of(sample_driver(drivers, index, drivers->control.integrator->time + dt, dt));
+}
+
 QS_INLINE void sample_drive_done(const Drivers *drivers, DriveTotals totals) {
+  totals.checksum += drivers->lattice_drive.checksum;
+  totals.acceleration = qs_max(drivers->lattice_drive.acceleration, totals.acceleration);
   const double *added = drivers->control.integrator->added_forcing;
   const Drive drive = {totals.speed, totals.courant_rate,
                        totals.acceleration + hypot(added[0], added[1]),

@@ -1,6 +1,7 @@
 #include "flow/grid/domain.h"
 
 #include "flow/grid/kernels.h"
+#include "flow/grid/sampling_on_cpu.h"
 #include "flow/time/setup.h"
 
 void open_domain(Domain *domain, const Case *spec, QsBackend *backend) {
@@ -106,5 +107,10 @@ void sample_formula(Domain *domain, const SampledFormula *sampled, int component
   const Axis *axis = domain->mesh.axis;
   const QsGrid extent = {.nx = sampled->stride[0] > 0 ? axis[0].cells + (component == 0) : 1,
                          .ny = sampled->stride[1] > 0 ? axis[1].cells + (component == 1) : 1};
-  OVER(domain, extent, sample_forcing, &domain->fields, &(Sampling){*sampled, component});
+  const Sampling sampling = {*sampled, component};
+  if (domain->backend->kind == QS_CPU && extent.nx > 1 && extent.ny > 1) {
+    sample_by_tiles(domain->backend, &domain->fields, &sampling, extent);
+  } else {
+    OVER(domain, extent, sample_forcing, &domain->fields, &sampling);
+  }
 }

@@ -26,12 +26,18 @@ typedef struct {
   int component;
 } Sampling;
 
+QS_INLINE double sampling_time(const Fields *f, const Sampling *a) {
+  return f->integrator->time - (a->component == CELL_CENTRED ? 0.5 * f->integrator->dt[0] : 0);
+}
+
+QS_INLINE void store_sample(const SampledFormula *formula, int i, int j, double value) {
+  const int at = i * formula->stride[0] + j * formula->stride[1];
+  formula->values[at] = formula->added ? value + formula->added[at] : value;
+}
+
 QS_INLINE void sample_forcing(const Fields *f, const Sampling *a, int i, int j,
                               UNUSED bool irregular) {
-  const double before = a->component == CELL_CENTRED ? 0.5 * f->integrator->dt[0] : 0;
-  const int at = i * a->formula.stride[0] + j * a->formula.stride[1];
-  const double value =
-      evaluate(&a->formula.program, node_position(&f->mesh, a->component, 0, i, j),
-               node_position(&f->mesh, a->component, 1, i, j), f->integrator->time - before);
-  a->formula.values[at] = a->formula.added ? value + a->formula.added[at] : value;
+  store_sample(&a->formula, i, j,
+               evaluate(&a->formula.program, node_position(&f->mesh, a->component, 0, i, j),
+                        node_position(&f->mesh, a->component, 1, i, j), sampling_time(f, a)));
 }

@@ -12,17 +12,22 @@ typedef struct {
   bool present;
 } Site;
 
-QS_INLINE Site site_of(const ViscousSolve *viscous, int c, int i, int j) {
+QS_INLINE Site site_of(const ViscousSolve *viscous, int c, int i, int j, bool irregular) {
   const HelmholtzRows *lattice = &viscous->helmholtz[c];
   Site site = {c == 0 ? i - lattice->first : i, c == 0 ? j : j - lattice->first, 0, false};
   site.row = site.j * lattice->rows.nx + site.i;
-  site.present =
-      site.i >= 0 && site.i < lattice->rows.nx && site.j >= 0 && site.j < lattice->rows.ny;
+  site.present = !irregular || (site.i >= 0 && site.i < lattice->rows.nx && site.j >= 0 &&
+                                site.j < lattice->rows.ny);
   return site;
 }
 
-/* A conductance joins two unknowns; to a given node it only adds to the diagonal. */
-QS_INLINE double off_diagonal(const Mesh *mesh, int c, int i, int j, double conductance) {
+/* A conductance joins two unknowns; to a given node it only adds to the diagonal. A regular node
+ * has no given neighbour, unless on the side behind it. */
+QS_INLINE double off_diagonal(const Mesh *mesh, int c, int i, int j, bool irregular,
+                              double conductance) {
+  if (!irregular) {
+    return conductance;
+  }
   const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
   i = x->periodic ? qs_wrap(i, x->cells) : i;
   j = y->periodic ? qs_wrap(j, y->cells) : j;
@@ -33,7 +38,7 @@ QS_INLINE void assemble_component(const Fields *f, const MomentumTerms *terms,
                                   const ViscousSolve *viscous, bool damped, int c, int i, int j,
                                   bool irregular) {
   const Mesh *mesh = &f->mesh;
-  const Site site = site_of(viscous, c, i, j);
+  const Site site = site_of(viscous, c, i, j, irregular);
   if (!site.present) {
     return;
   }
@@ -48,11 +53,18 @@ QS_INLINE void assemble_component(const Fields *f, const MomentumTerms *terms,
   const CutNode *node = cut_node(mesh, c, i, j, irregular);
   const Faces conductances = node ? node->conductances : plain_conductances(mesh, c, n, irregular);
   const double weight = (node ? node->open : 1) * node_volume(mesh, c, n) / terms->viscosity;
-  store_row(rows, site.i, site.j, true,
-            (f->integrator->gamma + drag_at(terms, c, n.at, irregular)) * weight +
-                conductance_sum(conductances) + (node ? node->wall : 0),
-            off_diagonal(mesh, c, i - 1, j, c == 0 ? conductances.behind : conductances.below),
-            off_diagonal(mesh, c, i, j - 1, c == 0 ? conductances.below : conductances.behind));
+  const double diagonal = (f->integrator->gamma + drag_at(terms, c, n.at, irregular)) * weight +
+                          conductance_sum(conductances) + (node ? node->wall : 0);
+  const double behind = off_diagonal(mesh, c, i - 1 + c, j - c, irregular, conductances.behind) *
+                        qs_max(viscous->helmholtz[c].unknown_on_side[n.across], n.along != 1);
+  const double below = off_diagonal(mesh, c, i - c, j - 1 + c, irregular, conductances.below);
+  if (c == 1 && !irregular && site.j == 0) { /* the lattice has no row below */
+    rows->centre[site.row] = diagonal;
+    rows->west[site.row - 1] = -below;
+  } else {
+    store_row(rows, site.i, site.j, irregular, diagonal, c == 0 ? behind : below,
+              c == 0 ? below : behind);
+  }
   const double damping = damped ? damping_rate(f, &terms->damping, c, i, j, irregular) : 0;
   rows->rhs[site.row] = weight * (momentum_residual(f, terms, c, i, j, irregular) + damping);
 }
@@ -69,20 +81,23 @@ QS_INLINE void assemble_damped_viscous(const Fields *f, const MomentumTerms *ter
   assemble_component(f, terms, viscous, true, 1, i, j, irregular);
 }
 
-QS_INLINE double viscous_solution(const ViscousSolve *viscous, int c, int i, int j) {
-  const Site site = site_of(viscous, c, i, j);
+QS_INLINE double viscous_solution(const ViscousSolve *viscous, int c, int i, int j,
+                                  bool irregular) {
+  const Site site = site_of(viscous, c, i, j, irregular);
   return site.present ? viscous->helmholtz[c].rows.solution[site.row] : 0;
 }
 
 QS_INLINE void add_viscous_solution(const Fields *f, const ViscousSolve *viscous, int i, int j,
-                                    double share) {
-  velocity_at(f, 0, 0)[place(&f->mesh, i, j)] +=
-      share * open_share_at(&f->mesh, 0, i, j, true) * viscous_solution(viscous, 0, i, j);
-  velocity_at(f, 1, 0)[place(&f->mesh, i, j)] +=
-      share * open_share_at(&f->mesh, 1, i, j, true) * viscous_solution(viscous, 1, i, j);
+                                    bool irregular, double share) {
+  velocity_at(f, 0, 0)[place(&f->mesh, i, j)] += share *
+                                                 open_share_at(&f->mesh, 0, i, j, irregular) *
+                                                 viscous_solution(viscous, 0, i, j, irregular);
+  velocity_at(f, 1, 0)[place(&f->mesh, i, j)] += share *
+                                                 open_share_at(&f->mesh, 1, i, j, irregular) *
+                                                 viscous_solution(viscous, 1, i, j, irregular);
 }
 
 QS_INLINE void apply_viscous(const Fields *f, const ViscousSolve *viscous, int i, int j,
-                             UNUSED bool irregular) {
-  add_viscous_solution(f, viscous, i, j, 1);
+                             bool irregular) {
+  add_viscous_solution(f, viscous, i, j, irregular, 1);
 }

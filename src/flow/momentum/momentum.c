@@ -85,7 +85,7 @@ static bool side_gives_tangent(const Mesh *mesh, int side) {
 }
 
 static void create_helmholtz_system(Momentum *momentum, int c) {
-  const Domain *domain = momentum->domain;
+  Domain *domain = momentum->domain;
   const Axis *along = &domain->mesh.axis[c];
   const Axis *across = &domain->mesh.axis[1 - c];
   const bool low_given = !along->periodic && !side_gives_pressure(domain->spec, 2 * c);
@@ -102,7 +102,14 @@ static void create_helmholtz_system(Momentum *momentum, int c) {
                                          side_gives_tangent(&domain->mesh, 2 * (1 - c) + 1)}};
   lattice_system_create(&momentum->helmholtz[c], domain->backend,
                         &(QsCgOptions){.lattice = &lattice});
-  momentum->viscous.helmholtz[c] = (HelmholtzRows){momentum->helmholtz[c].rows, low_given};
+  double *unknown = arena_array(&domain->arena, (size_t)across->cells, sizeof *unknown);
+  for (int k = 0; k < across->cells; k++) {
+    unknown[k] =
+        along->periodic || gives_pressure(domain->mesh.sides[c == 0 ? LEFT : BOTTOM].type[k]);
+  }
+  momentum->viscous.helmholtz[c] = (HelmholtzRows){
+      momentum->helmholtz[c].rows, low_given,
+      qs_pool_upload(&domain->pool, unknown, (size_t)across->cells, sizeof *unknown)};
 }
 
 /* Along axis d, at its faces or its centres. Drag that acts everywhere damps as viscosity does. */

@@ -9,6 +9,8 @@
 typedef struct {
   LatticeRows rows;
   int first; /* the index along of its first node */
+  const double
+      *unknown_on_side; /* for each node of index 0 along: 0 if the side gives it, else 1 */
 } HelmholtzRows;
 
 typedef struct {

@@ -80,22 +80,29 @@ QS_INLINE double search_force(const Mesh *mesh, const Projection *projection, in
              : 0;
 }
 
+QS_INLINE void load_search_force(const Mesh *mesh, const ViscousSolve *viscous,
+                                 const Projection *projection, int c, int i, int j,
+                                 bool irregular) {
+  const Site site = site_of(viscous, c, i, j, irregular);
+  if (site.present) {
+    viscous->helmholtz[c].rows.rhs[site.row] =
+        search_force(mesh, projection, c, i, j, irregular) / projection->viscosity;
+    viscous->helmholtz[c].rows.solution[site.row] = 0;
+  }
+}
+
 QS_INLINE void uzawa_rhs(const Mesh *mesh, const ViscousSolve *viscous,
                          const Projection *projection, int i, int j, bool irregular) {
-  for (int c = 0; c < 2; c++) {
-    const Site site = site_of(viscous, c, i, j);
-    if (site.present) {
-      viscous->helmholtz[c].rows.rhs[site.row] =
-          search_force(mesh, projection, c, i, j, irregular) / projection->viscosity;
-      viscous->helmholtz[c].rows.solution[site.row] = 0;
-    }
-  }
+  load_search_force(mesh, viscous, projection, 0, i, j, irregular);
+  load_search_force(mesh, viscous, projection, 1, i, j, irregular);
 }
 
 QS_INLINE double uzawa_p_ap(const Mesh *mesh, const ViscousSolve *viscous,
                             const Projection *projection, int i, int j, bool irregular) {
-  return search_force(mesh, projection, 0, i, j, irregular) * viscous_solution(viscous, 0, i, j) +
-         search_force(mesh, projection, 1, i, j, irregular) * viscous_solution(viscous, 1, i, j);
+  return search_force(mesh, projection, 0, i, j, irregular) *
+             viscous_solution(viscous, 0, i, j, irregular) +
+         search_force(mesh, projection, 1, i, j, irregular) *
+             viscous_solution(viscous, 1, i, j, irregular);
 }
 
 QS_INLINE void uzawa_p_ap_done(UNUSED const Mesh *mesh, UNUSED const ViscousSolve *viscous,
@@ -106,7 +113,7 @@ QS_INLINE void uzawa_p_ap_done(UNUSED const Mesh *mesh, UNUSED const ViscousSolv
 QS_INLINE void uzawa_advance(const Fields *f, const ViscousSolve *viscous,
                              const Projection *projection, int i, int j, bool irregular) {
   const double alpha = projection->state->uzawa.alpha;
-  add_viscous_solution(f, viscous, i, j, alpha);
+  add_viscous_solution(f, viscous, i, j, irregular, alpha);
   if (!irregular || (i < projection->poisson.nx && j < projection->poisson.ny)) {
     f->pressure[place(&f->mesh, i, j)] +=
         alpha * projection->search[j * projection->poisson.nx + i];

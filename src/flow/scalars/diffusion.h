@@ -124,6 +124,29 @@ SHARED_CALL Balance balance_of(const ScalarPass *a, int i, int j) {
   return b;
 }
 
+/* The same for a cell with four plain neighbours. */
+QS_INLINE Balance inner_balance(const ScalarPass *a, int i, int j) {
+  const Mesh *mesh = &a->fields.mesh;
+  const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
+  const ScalarState *state = a->scalar.state;
+  const double *s = a->from + place(mesh, i, j), own = s[0], volume = cell_volume(mesh, i, j);
+  const double wide = a->scalar.diffusivity * x->width[i],
+               tall = a->scalar.diffusivity * y->width[j];
+  const double south = wide * y->per_gap[j], east = tall * x->per_gap[i + 1],
+               north = wide * y->per_gap[j + 1], west = tall * x->per_gap[i];
+  const double flux = south * (s[-mesh->pitch] - own) + east * (s[1] - own) +
+                      north * (s[mesh->pitch] - own) + west * (s[-1] - own);
+  const double source = sampled_value(&a->scalar.source, i, j) * volume;
+  const double inertia = volume / a->fields.integrator->dt[0], theta = state->theta;
+  Balance b = {{theta * south, theta * east, theta * north, theta * west},
+               (a->fields.integrator->dt[0] > 0 ? inertia : 1) +
+                   theta * (south + east + north + west),
+               flux + source,
+               {source, 0, 0, {0, 0}, overshoot_of(state, own, flux / inertia)}};
+  note_reach(state, own + source / inertia, &b.totals.reach);
+  return b;
+}
+
 /* BalanceTotals, for a cell that touches no boundary. */
 typedef struct {
   double source;
@@ -147,7 +170,8 @@ QS_INLINE void note_boundary_balance(const ScalarPass *a, BalanceTotals totals) 
 
 QS_INLINE BalanceTotals assemble_scalar(const ScalarPass *a, int i, int j, bool irregular) {
   const LatticeRows *rows = &a->scalar.rows;
-  const Balance b = balance_of(a, i, j);
+  const Balance b = is_boundary_cell(&a->fields.mesh, i, j, irregular) ? balance_of(a, i, j)
+                                                                       : inner_balance(a, i, j);
   const double scale = is_live(&a->fields.mesh, i, j, irregular) ? 1 / a->scalar.diffusivity : 1;
   store_row(rows, i, j, irregular, scale * b.diagonal, scale * b.conductance[3],
             scale * b.conductance[0]);
@@ -248,15 +272,17 @@ QS_INLINE double apply_diffusion(const ScalarPass *a, int i, int j, bool irregul
   const Mesh *mesh = &a->fields.mesh;
   const int at = place(mesh, i, j);
   const ScalarState *state = a->scalar.state;
+  const int page = state->sweeps.page;
+  const double dt = a->fields.integrator->dt[0];
   double change = 0;
   if (a->scalar.rows.cg) {
     change = a->scalar.rows.solution[j * a->scalar.rows.nx + i];
   } else {
     const SweepSystem *swept = &a->scalar.swept;
-    const float *newest = state->sweeps.page ? swept->pages[1].newest : swept->pages[0].newest;
+    const float *newest = page ? swept->pages[1].newest : swept->pages[0].newest;
     const float rate = jacobi_at(mesh, swept, false, swept->rhs[at], newest, i, j, irregular);
     a->scalar.last_rate[at] = fabsf(rate) > 1e-30F ? rate : 0; /* denormals are slow */
-    change = (double)rate * a->scalar.unit * a->fields.integrator->dt[0];
+    change = (double)rate * a->scalar.unit * dt;
   }
   if (!is_live(mesh, i, j, irregular)) {
     a->to[at] = a->from[at];

@@ -45,7 +45,7 @@ typedef struct {
 } ScalarState;
 
 typedef struct {
-  double diffusivity, buoyancy[2], reference;
+  double diffusivity;
   double unit;                 /* a typical rate of change */
   bool given_on_bodies;        /* some body gives it a value or a flux, or blows */
   const Condition *conditions; /* on each part, then on each body */

@@ -155,9 +155,6 @@ static void create_scalar(Scalars *scalars, int k) {
   ScalarPlan *plan = &scalars->plans[k];
   ScalarField *field = &scalars->fields[k];
   field->diffusivity = scalar->diffusivity;
-  field->buoyancy[0] = scalar->buoyancy[0];
-  field->buoyancy[1] = scalar->buoyancy[1];
-  field->reference = scalar->reference;
   field->unit = plan->unit;
   field->part_count = domain->spec->part_count;
   field->source.program = upload_program(&domain->pool, domain, &scalar->source);
@@ -206,6 +203,25 @@ static void add_flux_columns(Scalars *scalars, int scalar) {
   }
 }
 
+static void list_buoyant_scalars(Scalars *scalars) {
+  Domain *domain = scalars->domain;
+  BuoyantScalar list[MAX_SCALARS] = {0};
+  int count = 0;
+  for (int k = 0; k < scalars->count; k++) {
+    const Scalar *scalar = &domain->spec->scalars[k];
+    if (scalar->buoyancy[0] != 0 || scalar->buoyancy[1] != 0) {
+      list[count++] = (BuoyantScalar){
+          scalars->fields[k].values, {scalar->buoyancy[0], scalar->buoyancy[1]}, scalar->reference};
+    }
+  }
+  scalars->buoyancy.first = list[0];
+  if (count > 1) {
+    scalars->buoyancy.other_count = count - 1;
+    scalars->buoyancy.others =
+        qs_pool_upload(&domain->pool, list + 1, (size_t)count - 1, sizeof *list);
+  }
+}
+
 void create_scalars(Scalars *scalars) {
   Domain *domain = scalars->domain;
   const size_t count = (size_t)scalars->count;
@@ -216,8 +232,7 @@ void create_scalars(Scalars *scalars) {
     add_flux_columns(scalars, k);
   }
   scalars->published = qs_pool_upload(&domain->pool, scalars->fields, count, sizeof(ScalarField));
-  scalars->buoyancy.scalars = scalars->published;
-  scalars->buoyancy.scalar_count = scalars->count;
+  list_buoyant_scalars(scalars);
   join_forcing(scalars);
 }
 
