@@ -43,7 +43,7 @@ QS_INLINE Row row_of(const Sweep *sweep, int j) {
                .rhs = level->rhs + at,
                .above = j == level->ny - 1 ? level->periodic_rows : z + nx,
                .below = j == 0 ? level->periodic_rows + nx : z - nx,
-               .coarse = coarse->result + (ptrdiff_t)(j / 2) * coarse->nx,
+               .coarse = coarse->result + (ptrdiff_t)level->y.block[j] * coarse->nx,
                .z = z,
                .result = level->result + at,
                .uniform = level->uniform
@@ -195,18 +195,24 @@ QS_INLINE void correct_row(const Row *row) {
   const uint8_t *aggregate = level->aggregate + (ptrdiff_t)row->j * row->nx;
   for (int from = 0; from < row->nx; from += 2 * BLOCK) {
     const int to = from + 2 * BLOCK < row->nx ? from + 2 * BLOCK : row->nx;
-    if (level->halved && to - from == 2 * BLOCK &&
-        !memcmp(aggregate + from, all_own, sizeof all_own)) {
-      const float *coarse = row->coarse + from / 2;
-      float *z = row->z + from / 2;
-      QS_SIMD for (int n = 0; n < BLOCK; n++) {
-        z[n] += coarse[n];
-        z[row->evens + n] += coarse[n];
+    if (to - from < 2 * BLOCK || memcmp(aggregate + from, all_own, sizeof all_own) != 0) {
+      for (int i = from; i < to; i++) {
+        row->z[sorted_place(row, i)] += prolongation_at(row->pair, i, row->j);
       }
       continue;
     }
-    for (int i = from; i < to; i++) {
-      row->z[sorted_place(row, i)] += prolongation_at(row->pair, i, row->j);
+    float *even = row->z + from / 2, *odd = even + row->evens;
+    const int *block = level->x.block + from;
+    if (level->halved) {
+      QS_SIMD for (int n = 0; n < BLOCK; n++) {
+        even[n] += row->coarse[from / 2 + n];
+        odd[n] += row->coarse[from / 2 + n];
+      }
+    } else {
+      for (ptrdiff_t n = 0; n < BLOCK; n++) {
+        even[n] += row->coarse[block[2 * n]];
+        odd[n] += row->coarse[block[2 * n + 1]];
+      }
     }
   }
 }

@@ -21,6 +21,34 @@ typedef struct __attribute__((aligned(4))) {
   int16_t u, v;
 } AdvectingVelocity;
 
+/* The same in ints. A CPU moves it as one word: with a 16-bit type in it, a loop would take twice
+ * as many cells at once as it has registers for. */
+typedef struct {
+  int u, v;
+} WideVelocity;
+
+typedef struct {
+  int32_t bits;
+} AdvectingWord;
+
+QS_INLINE WideVelocity load_advecting(const AdvectingVelocity *from) {
+#if defined(__CUDACC__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+  const AdvectingVelocity narrow = *from;
+  return (WideVelocity){narrow.u, narrow.v};
+#else
+  const int32_t word = ((const AdvectingWord *)from)->bits;
+  return (WideVelocity){((word & 0xFFFF) ^ 0x8000) - 0x8000, word >> 16};
+#endif
+}
+
+QS_INLINE void store_advecting(AdvectingVelocity *to, WideVelocity velocity) {
+#if defined(__CUDACC__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+  *to = (AdvectingVelocity){(int16_t)velocity.u, (int16_t)velocity.v};
+#else
+  ((AdvectingWord *)to)->bits = (velocity.u & 0xFFFF) + velocity.v * 0x10000;
+#endif
+}
+
 /* The arrays are padded, but for the stencils. */
 typedef struct {
   int component; /* of the velocity, or CELL_CENTRED */
@@ -118,8 +146,11 @@ QS_INLINE FivePoint stencil_at(const Mesh *mesh, const SweepSystem *system, bool
   Convection convective = {0, 0};
   if (semi_implicit) {
     const Node n = node_of(mesh, system->component, i, j);
-    convective = convection_between(convection_per_speed(system, i, j),
-                                    system->advecting[n.at - n.ahead], system->advecting[n.at]);
+    const Convection per_speed = convection_per_speed(system, i, j);
+    const WideVelocity behind = load_advecting(system->advecting + n.at - n.ahead),
+                       ahead = load_advecting(system->advecting + n.at);
+    convective = (Convection){per_speed.x * (float)(behind.u + ahead.u),
+                              per_speed.y * (float)(behind.v + ahead.v)};
   }
   return stencil_of(1, system->sweeps->diffusion, coefficients_at(system, i, j), convective)
       .coefficients;

@@ -11,14 +11,14 @@
 #include "flow/momentum/equation.h"
 #include "flow/momentum/viscous_solve.h"
 
-QS_INLINE int16_t quantised(const ViscousSolve *viscous, double sum_of_two) {
+QS_INLINE int quantised(const ViscousSolve *viscous, double sum_of_two) {
   const double advecting = 0.5 * viscous->sweeps->per_speed * sum_of_two;
-  return (int16_t)qs_min(qs_max(advecting, -INT16_MAX), INT16_MAX);
+  return (int)qs_min(qs_max(advecting, -INT16_MAX), INT16_MAX);
 }
 
-QS_INLINE AdvectingVelocity advecting_velocity(const Fields *f, const ViscousSolve *viscous, int i,
-                                               int j) {
-  const AdvectingVelocity advecting = {
+QS_INLINE WideVelocity advecting_velocity(const Fields *f, const ViscousSolve *viscous, int i,
+                                          int j) {
+  const WideVelocity advecting = {
       quantised(viscous, newest_velocity(f, 0, i, j) + newest_velocity(f, 0, i + 1, j)),
       quantised(viscous, newest_velocity(f, 1, i, j) + newest_velocity(f, 1, i, j + 1))};
   return advecting;
@@ -30,8 +30,9 @@ QS_INLINE bool is_semi_implicit(const ViscousSolve *viscous) {
 
 QS_INLINE AdvectingVelocity advecting_near(const Fields *f, const ViscousSolve *viscous, int i,
                                            int j) {
-  return advecting_velocity(f, viscous, home_cell(&f->mesh.axis[0], i),
-                            home_cell(&f->mesh.axis[1], j));
+  const WideVelocity wide = advecting_velocity(f, viscous, home_cell(&f->mesh.axis[0], i),
+                                               home_cell(&f->mesh.axis[1], j));
+  return (AdvectingVelocity){(int16_t)wide.u, (int16_t)wide.v};
 }
 
 /* Flow across a side damps the nodes whose volumes touch it. */
@@ -124,7 +125,7 @@ QS_INLINE void first_sweep(const Fields *f, const MomentumTerms *terms, const Vi
               v = scaled_residual(f, terms, viscous, damped, 1, i, j, irregular) *
                   store_stencil(f, terms, viscous, 1, i, j, stored);
   if (semi_implicit) {
-    viscous->advecting[at] = advecting_velocity(f, viscous, i, j);
+    store_advecting(viscous->advecting + at, advecting_velocity(f, viscous, i, j));
   }
   viscous->swept[0].rhs[at] = u;
   viscous->swept[1].rhs[at] = v;
