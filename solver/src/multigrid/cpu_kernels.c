@@ -43,7 +43,7 @@ QS_INLINE Row row_of(const Sweep *sweep, int j) {
                .rhs = level->rhs + at,
                .above = j == level->ny - 1 ? level->periodic_rows : z + nx,
                .below = j == 0 ? level->periodic_rows + nx : z - nx,
-               .coarse = coarse->result + (ptrdiff_t)(j / 2) * coarse->nx,
+               .coarse = coarse->result + (ptrdiff_t)level->y.block[j] * coarse->nx,
                .z = z,
                .result = level->result + at,
                .uniform = level->uniform
@@ -80,16 +80,23 @@ QS_INLINE float worked_alone(const Row *row, Work work, int i) {
  * row's end. Blocks overlap where they do not fit, since a loop's odd cells would cost the most. */
 enum { BLOCK = QS_PATCH };
 
-typedef float Lanes __attribute__((vector_size(BLOCK * sizeof(float))));
-
-/* In a loop, the compiler would not dare to read the last of the values between. */
+/* GCC would do the plain loop a float at a time. */
 QS_INLINE void take_every_other(const float *from, int parity, float to[BLOCK]) {
-  Lanes a, b;
-  memcpy(&a, from, sizeof a);
-  memcpy(&b, from + BLOCK, sizeof b);
-  const int p = parity;
-  const Lanes taken = {a[p], a[2 + p], a[4 + p], a[6 + p], b[p], b[2 + p], b[4 + p], b[6 + p]};
-  memcpy(to, &taken, sizeof taken);
+#if defined(__GNUC__) && !defined(__clang__)
+  typedef float Floats __attribute__((vector_size(32)));
+  typedef int32_t Places __attribute__((vector_size(32)));
+  typedef int64_t Pairs __attribute__((vector_size(32)));
+  Floats low, high;
+  memcpy(&low, from, sizeof low);
+  memcpy(&high, from + BLOCK, sizeof high);
+  const Floats mixed = __builtin_shuffle(low, high, (Places){0, 2, 8, 10, 4, 6, 12, 14} + parity);
+  const Pairs sorted = __builtin_shuffle((Pairs)mixed, (Pairs){0, 2, 1, 3});
+  memcpy(to, &sorted, sizeof sorted);
+#else
+  for (int n = 0; n < BLOCK; n++) {
+    to[n] = from[2 * n + parity];
+  }
+#endif
 }
 
 /* `usual` is the stencil of all its cells, or NULL. */
@@ -188,18 +195,24 @@ QS_INLINE void correct_row(const Row *row) {
   const uint8_t *aggregate = level->aggregate + (ptrdiff_t)row->j * row->nx;
   for (int from = 0; from < row->nx; from += 2 * BLOCK) {
     const int to = from + 2 * BLOCK < row->nx ? from + 2 * BLOCK : row->nx;
-    if (level->halved && to - from == 2 * BLOCK &&
-        !memcmp(aggregate + from, all_own, sizeof all_own)) {
-      const float *coarse = row->coarse + from / 2;
-      float *z = row->z + from / 2;
-      QS_SIMD for (int n = 0; n < BLOCK; n++) {
-        z[n] += coarse[n];
-        z[row->evens + n] += coarse[n];
+    if (to - from < 2 * BLOCK || memcmp(aggregate + from, all_own, sizeof all_own) != 0) {
+      for (int i = from; i < to; i++) {
+        row->z[sorted_place(row, i)] += prolongation_at(row->pair, i, row->j);
       }
       continue;
     }
-    for (int i = from; i < to; i++) {
-      row->z[sorted_place(row, i)] += prolongation_at(row->pair, i, row->j);
+    float *even = row->z + from / 2, *odd = even + row->evens;
+    const int *block = level->x.block + from;
+    if (level->halved) {
+      QS_SIMD for (int n = 0; n < BLOCK; n++) {
+        even[n] += row->coarse[from / 2 + n];
+        odd[n] += row->coarse[from / 2 + n];
+      }
+    } else {
+      for (ptrdiff_t n = 0; n < BLOCK; n++) {
+        even[n] += row->coarse[block[2 * n]];
+        odd[n] += row->coarse[block[2 * n + 1]];
+      }
     }
   }
 }
@@ -230,9 +243,14 @@ QS_WIDE static void start_rows(const void *shared, QsShare share, QsTotals *tota
 }
 
 QS_WIDE static void loop_relax(const void *shared, QsShare share, QsTotals *totals QS_UNUSED) {
+  const Sweep sweep = *(const Sweep *)shared;
   for (int j = share.first; j < share.last; j++) {
-    const Row row = row_of(shared, j);
-    sweep_row(&row, RELAX, (j + ((const Sweep *)shared)->colour) & 1);
+    const Row row = row_of(&sweep, j);
+    if ((j + sweep.colour) & 1) { /* each parity gets its own code */
+      sweep_row(&row, RELAX, 1);
+    } else {
+      sweep_row(&row, RELAX, 0);
+    }
   }
 }
 
