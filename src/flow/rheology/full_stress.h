@@ -70,9 +70,9 @@ QS_INLINE void assemble_stress_component(const Fields *f, const MomentumTerms *t
   const double diagonal = (f->integrator->gamma + drag_at(terms, c, n.at, irregular)) * mass +
                           conductance_sum(conductances) + wall * 0.5 * (slope.behind + slope.ahead);
   store_row(rows, site.i, site.j, true, per_typical * diagonal,
-            off_diagonal(mesh, c, i - 1, j,
+            off_diagonal(mesh, c, i - 1, j, true,
                          per_typical * (c == 0 ? conductances.behind : conductances.below)),
-            off_diagonal(mesh, c, i, j - 1,
+            off_diagonal(mesh, c, i, j - 1, true,
                          per_typical * (c == 0 ? conductances.below : conductances.behind)));
   rows->rhs[site.row] = per_typical * force;
   rows->solution[site.row] = 0;
