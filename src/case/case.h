@@ -179,6 +179,7 @@ typedef struct {
 typedef struct {
   Arena arena;
   const char *path, *name;
+  const char *text;        /* without the overrides */
   const Setting *settings; /* as they run; the files they name are in inputs/ */
   const InputFile *inputs;
   size_t input_bytes;

@@ -170,7 +170,9 @@ bool case_read(Case *spec, const CaseSource *source, Error *error) {
                      "a case file's name is UTF-8 text with no control characters; rename %s",
                      source->path);
   }
-  const char *text = source->text ? source->text : read_text_file(arena, source->path, error);
+  const char *given = source->original ? source->original->text : source->text;
+  const char *text = spec->text =
+      given ? arena_printf(arena, "%s", given) : read_text_file(arena, source->path, error);
   Setting *root = text ? parse_settings(arena, text, source->path, error) : NULL;
   for (int k = 0; source->overrides && source->overrides[k] && no_error(error); k++) {
     override_case(arena, root, source->overrides[k], error);
@@ -178,7 +180,8 @@ bool case_read(Case *spec, const CaseSource *source, Error *error) {
   if (!no_error(error)) {
     return false;
   }
-  Reader *reader = &(Reader){spec, arena, error};
+  Reader *reader =
+      &(Reader){spec, arena, error, source->original ? source->original->inputs : NULL};
   spec->settings =
       as_group(reader, root,
                NAMES("parameters", "controls", "tables", "maps", "grid", "fluid", "boundary",

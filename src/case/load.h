@@ -7,6 +7,7 @@ typedef struct {
   const char *path;
   const char *text;             /* NULL to read it from the path */
   const char *const *overrides; /* ending with NULL; or NULL */
+  const Case *original;         /* or NULL; it lends its text and files, as it read them */
 } CaseSource;
 
 /* Free the case whether or not this succeeds. */

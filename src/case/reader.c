@@ -252,7 +252,12 @@ const InputFile *read_input(Reader *reader, Setting *setting, const char *extens
   InputFile *input = arena_array(reader->arena, 1, sizeof *input);
   input->path = path;
   Error error = {0};
-  input->bytes = read_file(reader->arena, input->path, &input->size, &error);
+  const InputFile *known = reader->known;
+  while (known && strcmp(known->path, path) != 0) {
+    known = known->next;
+  }
+  input->size = known ? known->size : 0;
+  input->bytes = known ? known->bytes : read_file(reader->arena, path, &input->size, &error);
   if (!input->bytes) {
     refuse(reader, setting, "%s", error.message);
     return NULL;

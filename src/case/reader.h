@@ -12,6 +12,7 @@ typedef struct {
   Case *spec;
   Arena *arena;
   Error *error;
+  const InputFile *known; /* files that are not read again */
 } Reader;
 
 /* The file, the line and the path of a setting. */

@@ -41,6 +41,7 @@ bool objective_create(Objective *objective, const Case *spec, CaseSource source,
     objective->match = &spec->reservoir->match;
     objective->backend = backend;
     objective->source = source;
+    objective->source.original = spec;
     (objective->match->parameter_count > 0 ? create_assignments : create_map)(objective);
   }
   return no_error(error);

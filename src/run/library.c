@@ -78,8 +78,12 @@ static rsbflow_status create(Simulation *sim, const rsbflow_options *options) {
   return status;
 }
 
-rsbflow_status rsbflow_create(const rsbflow_options *options, rsbflow_simulation **simulation) {
+rsbflow_status create_from(const Case *original, const rsbflow_options *options,
+                           rsbflow_simulation **simulation) {
   Simulation *sim = options && simulation ? calloc(1, sizeof *sim) : NULL;
+  if (sim) {
+    sim->original = original;
+  }
   last_error = options && simulation
                    ? (Error){EXIT_RUN_FAILED, "out of host memory: no room for a simulation"}
                    : (Error){EXIT_BAD_INPUT, "rsbflow_create: an argument is NULL"};
@@ -88,6 +92,10 @@ rsbflow_status rsbflow_create(const rsbflow_options *options, rsbflow_simulation
     *simulation = status == RSBFLOW_OK ? sim : NULL;
   }
   return status;
+}
+
+rsbflow_status rsbflow_create(const rsbflow_options *options, rsbflow_simulation **simulation) {
+  return create_from(NULL, options, simulation);
 }
 
 rsbflow_status rsbflow_free(rsbflow_simulation *simulation) {

@@ -52,7 +52,8 @@ bool simulation_create(Simulation *sim, const rsbflow_options *options, Error *e
   sim->step_seconds = INFINITY;
   const char *path = arena_printf(&sim->arena, "%s", options->path ? options->path : "case");
   if (!check_options(options, error) ||
-      !case_read(spec, &(CaseSource){path, options->text, options->overrides}, error) ||
+      !case_read(spec, &(CaseSource){path, options->text, options->overrides, sim->original},
+                 error) ||
       !choose_backend(&sim->backend, options->backend, options->device, &sim->host, error)) {
     return false;
   }

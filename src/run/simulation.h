@@ -47,6 +47,7 @@ typedef struct rsbflow_simulation {
   Checkpoint checkpoint; /* that it resumed from */
   bool resume_asked, resuming;
   const MatchRecord *match; /* that this run ends, in the same folder; or NULL */
+  const Case *original;     /* see CaseSource */
   Gradients gradients;
 
   int device;
@@ -59,6 +60,10 @@ typedef struct rsbflow_simulation {
 /* Fills a simulation from calloc, and touches no file. Free it whether or not this succeeds. */
 bool simulation_create(Simulation *sim, const rsbflow_options *options, Error *error);
 void simulation_free(Simulation *sim);
+
+/* rsbflow_create, from the files that a case has read; or NULL. That case must outlast it. */
+rsbflow_status create_from(const Case *original, const rsbflow_options *options,
+                           rsbflow_simulation **simulation);
 
 /* Puts a new flow at t = 0 in the place of any other. */
 bool renew_flow(Simulation *sim, Error *error);

@@ -201,3 +201,17 @@ def test_sweeps_pictures_and_check_know_a_reservoir(run):
         == 12
     )
     assert 5e6 in read_csv(next(run.folder.glob("s/*/history.csv")))["time"]
+
+
+@pytest.mark.parametrize("method", [{}, {"method": "forward", "parameters": ["a"]}])
+def test_a_match_reads_its_files_once(run, method):
+    """The second one sets its own map aside, with the rest of the first."""
+    measure(run, flood())
+    first = run(case_text(to_match(iterations=2)), command="match", output="out").summary["match"]
+    case = to_match({"permeability": "a*k(x, y)"}, iterations=2, **method)
+    case["maps"] = {"k": {"file": "out/permeability.csv", "x": (0, 120), "y": (0, 90)}}
+    given = (run.folder / "out" / "permeability.csv").read_bytes()
+    second = run(case_text({**case, "parameters": {"a": 1}}), command="match", output="out")
+    assert second.summary["match"]["misfit_start"] == pytest.approx(first["misfit"], rel=1e-4)
+    assert second.summary["match"]["misfit"] == pytest.approx(second.table("match")["misfit"][-1])
+    assert (second.folder / "inputs" / "k.csv").read_bytes() == given

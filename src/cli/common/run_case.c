@@ -2,6 +2,7 @@
 
 #include "cli/common/progress.h"
 #include "cli/common/signals.h"
+#include "run/simulation.h"
 
 #include <string.h>
 
@@ -66,7 +67,7 @@ Outcome run_case(rsbflow_options setup, Verbosity verbosity, Preparation prepara
   setup.on_progress = watch;
   setup.on_note = print_note;
   setup.context = &console;
-  if (!succeeds(rsbflow_create(&setup, &console.simulation), error)) {
+  if (!succeeds(create_from(preparation.original, &setup, &console.simulation), error)) {
     return outcome;
   }
   if (preparation.prepare && !preparation.prepare(console.simulation, preparation.context, error)) {

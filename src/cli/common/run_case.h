@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "case/case.h"
 #include "rsbflow.h"
 
 #include <jansson.h>
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
   bool (*prepare)(rsbflow_simulation *simulation, void *context, Error *error);
   void *context;
+  const Case *original; /* see CaseSource */
 } Preparation;
 
 typedef struct {
