@@ -4,14 +4,26 @@
 
 enum { MAX_PARAMETERS = 100 };
 
-/* A well injects water, so its cut says nothing then. One at a given pressure is taken for an
- * injector if none of its cuts falls short of 1. */
-static bool is_injectors_cut(const ReservoirCase *reservoir, const Measurement *measurement,
-                             const bool *gives_oil) {
-  const Well *well = &reservoir->wells[measurement->well];
+/* Each well's first measured rate. Without any, it is negative if a cut falls short of 1. */
+static double *first_rates(Arena *arena, const ReservoirCase *reservoir) {
+  const Matching *match = &reservoir->match;
+  double *rates = arena_array(arena, (size_t)reservoir->well_count, sizeof *rates);
+  for (const Measurement *at = match->measurements; at < match->measurements + match->count; at++) {
+    rates[at->well] -= at->quantity == WELL_WATER_CUT && at->value < 1;
+  }
+  for (int k = match->count - 1; k >= 0; k--) {
+    if (match->measurements[k].quantity == WELL_RATE) {
+      rates[match->measurements[k].well] = match->measurements[k].value;
+    }
+  }
+  return rates;
+}
+
+/* A cut says nothing while its well injects or is shut. */
+static bool is_idle_cut(const Well *well, const Measurement *measurement, double measured_rate) {
   return measurement->quantity == WELL_WATER_CUT &&
-         (well->by_rate ? evaluate(&well->given.program, 0, 0, measurement->time) >= 0
-                        : !gives_oil[measurement->well]);
+         (well->by_rate ? evaluate(&well->given.program, 0, 0, measurement->time)
+                        : measured_rate) >= 0;
 }
 
 static void keep_measurements(Reader *reader, const Setting *group) {
@@ -19,15 +31,13 @@ static void keep_measurements(Reader *reader, const Setting *group) {
   Matching *match = &reservoir->match;
   const Measurement *const end = match->measurements + match->count;
   const double last = reader->spec->time.end;
-  bool *gives_oil = arena_array(reader->arena, (size_t)reservoir->well_count, sizeof *gives_oil);
-  for (const Measurement *at = match->measurements; at < end; at++) {
-    gives_oil[at->well] |= at->quantity == WELL_WATER_CUT && at->value < 1;
-  }
+  double *rates = first_rates(reader->arena, reservoir);
   match->count = 0;
   for (Measurement *at = match->measurements; at < end; at++) {
     const bool fitted = at->time <= match->until * (1 + 1e-12);
     at->time = fabs(at->time - last) < 1e-12 * last ? last : at->time;
-    if (is_injectors_cut(reservoir, at, gives_oil)) {
+    rates[at->well] = at->quantity == WELL_RATE ? at->value : rates[at->well];
+    if (is_idle_cut(&reservoir->wells[at->well], at, rates[at->well])) {
       continue;
     }
     if (fitted && at->time > last) {

@@ -215,3 +215,15 @@ def test_a_match_reads_its_files_once(run, method):
     assert second.summary["match"]["misfit_start"] == pytest.approx(first["misfit"], rel=1e-4)
     assert second.summary["match"]["misfit"] == pytest.approx(second.table("match")["misfit"][-1])
     assert (second.folder / "inputs" / "k.csv").read_bytes() == given
+
+
+def test_only_a_producing_wells_cut_counts(run):
+    """Sheets give an injector or a shut well any cut. A has watered out, and its cuts count."""
+    case = to_match()
+    case["wells"][0] = well("I", (24, 33), pressure=2.5e7)
+    misfits = []
+    for first, second, shut, flooded in (("", "", "", 1), (0, 0.98, 0, 1), ("", "", "", "")):
+        rows = f"1e6,,{first},-5e-4,{flooded}\n2e6,1e-3,{second},0,{shut}\n"
+        run.write("time,I.rate,I.water_cut,A.rate,A.water_cut\n" + rows, "d.csv")
+        misfits.append(run(case_text(case)).summary["match"]["misfit"])
+    assert misfits[0] == misfits[1] != misfits[2]
