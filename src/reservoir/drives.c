@@ -44,43 +44,103 @@ Drives list_drives(const Domain *domain, const Variation *variation) {
   return drives;
 }
 
-typedef struct {
-  const GivenValue *source;
-  double tolerance; /* on a panel's integral */
-  int splits_left;
-} Quadrature;
-
 static Dual value_at(const GivenValue *source, double time) {
   return differentiate(&source->expression, source->at[0], source->at[1], time);
 }
 
-/* Adaptive Simpson, which closes in on a schedule's jumps and kinks. */
-static Dual integrate(Quadrature *rule, double from, double to, Dual first, Dual last) {
+static int rows_up_to(const TableRow *rows, int count, double at) {
+  int low = 0;
+  while (low < count) {
+    const int middle = low + (count - low) / 2;
+    low = rows[middle].at <= at ? middle + 1 : low;
+    count = rows[middle].at <= at ? count : middle;
+  }
+  return low;
+}
+
+/* Puts an instruction's result in place of its operands. Returns the number of the smooth piece
+ * that they lie in. */
+static double apply_in_pieces(const Program *program, const Instruction *step, double *a) {
+  const Operation op = step->operation;
+  const double first = a[0];
+  if (op == OP_TABLE) {
+    const TableRow *rows = program->table_rows + step->first_row;
+    a[0] = look_up(rows, step->rows, first);
+    return rows_up_to(rows, step->rows, first);
+  }
+  a[0] = op == OP_SELECT          ? a[first != 0 ? 1 : 2]
+         : operand_count(op) == 1 ? apply_unary(op, first)
+         : op <= OP_DIVIDE        ? apply_arithmetic(op, first, a[1])
+                                  : apply_binary(op, first, a[1]);
+  const bool jumps = (op >= OP_SIGN && op <= OP_ROUND) || (op >= OP_LESS && op <= OP_GREATER_EQUAL);
+  return jumps                                          ? a[0]
+         : op == OP_MOD                                 ? floor(first / a[1])
+         : op == OP_ABS || op == OP_MIN || op == OP_MAX ? a[0] == first
+                                                        : 0;
+}
+
+/* At least so many jumps and kinks lie between two times. */
+static double count_breaks(const GivenValue *source, double from, double to) {
+  const Program *program = &source->formula->program;
+  double stacks[2][PROGRAM_STACK + 1] = {{0}}, breaks = 0;
+  int depth = 0;
+  for (int k = 0; k < program->length; k++, depth++) {
+    const Instruction *step = &program->code[k];
+    const int operands = operand_count(step->operation);
+    double pieces[2] = {0, 0};
+    depth -= operands;
+    for (int end = 0; end < 2; end++) {
+      if (operands > 0) {
+        pieces[end] = apply_in_pieces(program, step, &stacks[end][depth]);
+      } else {
+        stacks[end][depth] = (const double[]){step->number, source->at[0], source->at[1],
+                                              end ? to : from}[step->operation];
+      }
+    }
+    breaks += qs_max(fabs(pieces[1] - pieces[0]), 0);
+  }
+  return breaks;
+}
+
+typedef struct {
+  const GivenValue *source;
+  double size;       /* the largest value so far */
+  double resolution; /* in time */
+  int splits_left;
+} Quadrature;
+
+/* Adaptive Simpson, which closes in on a single jump or kink. A pulse between two of them would
+ * pass unseen, so a span that may be `crowded` with several is split too. */
+static Dual integrate(Quadrature *rule, double from, double to, Dual first, Dual last,
+                      bool crowded) {
   const double middle = from + (to - from) / 2;
   const Dual centre = value_at(rule->source, middle), ends = dual_sum(first, last);
-  if (fabs(ends.value - 2 * centre.value) * (to - from) > rule->tolerance &&
-      rule->splits_left-- > 0) {
-    const Dual earlier = integrate(rule, from, middle, first, centre);
-    return dual_sum(earlier, integrate(rule, middle, to, centre, last));
+  const double error = fabs(ends.value - 2 * centre.value) * (to - from);
+  rule->size = qs_max(fabs(centre.value), rule->size);
+  crowded = crowded && to - from > rule->resolution && count_breaks(rule->source, from, to) > 1;
+  if ((crowded || error > rule->size * rule->resolution) && rule->splits_left-- > 0) {
+    const Dual earlier = integrate(rule, from, middle, first, centre, crowded);
+    return dual_sum(earlier, integrate(rule, middle, to, centre, last, crowded));
   }
   return dual_scaled(dual_sum(ends, dual_scaled(centre, 4)), (to - from) / 6);
 }
 
 static Dual mean_of(const GivenValue *source, double from, double to) {
-  enum { PANELS = 16, SPLITS_A_PANEL = 400 };
+  enum { PANELS = 16, SPLITS_A_PANEL = 10000 };
   if (from == to || !(source->formula->uses & USES_T)) {
     return value_at(source, from);
   }
   Dual nodes[PANELS + 1], sum = {0, 0};
-  double times[PANELS + 1], size = 0;
+  double times[PANELS + 1];
+  Quadrature rule = {source, .resolution = 1e-9 * (to - from)};
   for (int k = 0; k <= PANELS; k++) {
     times[k] = k == PANELS ? to : from + (to - from) * k / PANELS;
     nodes[k] = value_at(source, times[k]);
-    size = qs_max(fabs(nodes[k].value), size);
+    rule.size = qs_max(fabs(nodes[k].value), rule.size);
   }
   for (int k = 0; k < PANELS; k++) {
-    Quadrature rule = {source, 1e-9 * size * (to - from), SPLITS_A_PANEL};
-    sum = dual_sum(sum, integrate(&rule, times[k], times[k + 1], nodes[k], nodes[k + 1]));
+    rule.splits_left = SPLITS_A_PANEL;
+    sum = dual_sum(sum, integrate(&rule, times[k], times[k + 1], nodes[k], nodes[k + 1], true));
   }
   return dual_scaled(sum, 1 / (to - from));
 }

@@ -158,6 +158,25 @@ def test_a_schedule_gives_its_volume_wherever_its_jumps_fall(run):
     assert history["cfl"].max() < 1.6
 
 
+@pytest.mark.parametrize(
+    ("rate", "volume"),
+    [
+        ("t > 1.01e6 && t < 1.011e6 ? 1e-2 : 0", 10),
+        ("mod(t + 5e5, 1e6) < 100 ? 0 : 1e-4", 999.9),
+        ("max(0, 1 - abs(t - 3.21e6)/200)*1e-2", 2),
+        ("event(t/1e3)", 10),
+        ("logger(t)", 500),
+    ],
+)
+def test_no_pulse_is_too_short_for_a_step(run, rate, volume):
+    run.write("0,0\n1010,0\n1010.001,1e-2\n1011,1e-2\n1011.001,0\n", "event.csv")
+    run.write("".join(f"{500 * k},{k % 2 * 1e-4}\n" for k in range(20001)), "logger.csv")
+    case = flood(tables={name: f"{name}.csv" for name in ("event", "logger")})
+    case["wells"] = [well("I", (24, 33), rate=rate), well("A", (107, 14), pressure=2e7)]
+    case["time"] = {"end": 1e7, "dt": 1e6}
+    assert run(case_text(case)).history["water_injected"][-1] == pytest.approx(volume, rel=1e-5)
+
+
 def test_mirror_images_agree(run):
     case, mirrored = flood(), flood(rock={"permeability": "2e-13*exp(sin((120-x)/17)*cos(y/23))"})
     for each in mirrored["wells"]:
