@@ -118,8 +118,9 @@ static void read_solver(Reader *reader, const Setting *setting) {
   const double steady = spec->time.steady > 0 ? qs_max(spec->time.steady / 100, 1e-15) : 1;
   solver->tolerance = as_positive(reader, member(group, "tolerance"), qs_min(5e-8, steady));
   const int64_t slow = 1000 + 100 * ((int64_t)spec->grid[0].cells + spec->grid[1].cells);
-  solver->max_iterations = (int)as_count(reader, member(group, "max_iterations"), 1, INT32_MAX,
-                                         solver->preconditioner == QS_MULTIGRID ? 200 : slow);
+  solver->max_iterations =
+      (int)as_count(reader, member(group, "max_iterations"), 1, INT32_MAX,
+                    solver->preconditioner == QS_MULTIGRID && !spec->reservoir ? 200 : slow);
 }
 
 static void refuse_other_models(Reader *reader, const Setting *root) {

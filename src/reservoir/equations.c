@@ -73,7 +73,7 @@ static void mark_wells(const Equations *equations, Arena *scratch) {
          (size_t)mesh->size * sizeof *wells);
 }
 
-void create_equations(Equations *equations, const Drives *drives) {
+void create_equations(Equations *equations, const Drives *drives, double anisotropy) {
   Domain *domain = equations->domain;
   const Case *spec = domain->spec;
   Transport *transport = &equations->transport;
@@ -87,12 +87,17 @@ void create_equations(Equations *equations, const Drives *drives) {
   }
   upload_padded(domain, transport->from, water);
   upload_padded(domain, transport->to, water);
-  arena_free(&scratch);
   transport->tolerance = qs_max(spec->solver.tolerance, 1e-14);
   transport->max_sweeps = 1000 + 100 * (spec->grid[0].cells + spec->grid[1].cells);
 
   QsLattice lattice = cell_lattice(domain);
   lattice.unbroken = false; /* the permeability may jump */
+  /* Multigrid makes its cells square, and is to do so where the rock looks isotropic. */
+  double *widths = arena_array(&scratch, (size_t)lattice.axis[0].cells, sizeof *widths);
+  for (int i = 0; i < lattice.axis[0].cells; i++) {
+    widths[i] = lattice.axis[0].widths[i] * qs_min(qs_max(sqrt(anisotropy), 1e-5), 1e5);
+  }
+  lattice.axis[0].widths = widths;
   for (int side = 0; side < SIDES; side++) {
     lattice.axis[side / 2].grounded[side % 2] = side_gives_pressure(spec, side);
   }
@@ -100,6 +105,7 @@ void create_equations(Equations *equations, const Drives *drives) {
                         &(QsCgOptions){spec->solver.preconditioner, &lattice,
                                        .singular = !drives->grounded,
                                        .cusparse = spec->solver.cusparse});
+  arena_free(&scratch);
 }
 
 void free_equations(Equations *equations) {

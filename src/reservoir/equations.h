@@ -26,7 +26,8 @@ typedef struct {
 } Equations;
 
 void declare_equations(Equations *equations, Domain *domain, const Drives *drives);
-void create_equations(Equations *equations, const Drives *drives);
+/* `anisotropy` is the usual ratio of the permeability along y to that along x. */
+void create_equations(Equations *equations, const Drives *drives, double anisotropy);
 void free_equations(Equations *equations);
 
 /* The triangle's arrays. */

@@ -40,6 +40,15 @@ static void look_over_the_run(Reservoir *reservoir, Error *error) {
   }
 }
 
+static double mean_anisotropy(const Case *spec, const Rock *rock) {
+  double sum = 0;
+  for (int k = 0; k < cell_count(spec); k++) {
+    const double ratio = rock->conductivity[1][k].value / rock->conductivity[0][k].value;
+    sum += ratio == 1 ? 0 : log(ratio);
+  }
+  return exp(sum / (double)cell_count(spec));
+}
+
 static void load_rock(Reservoir *reservoir, const Rock *rock) {
   const Case *spec = reservoir->spec;
   Domain *domain = &reservoir->domain;
@@ -118,7 +127,7 @@ bool reservoir_create(Reservoir *reservoir, const Case *spec, QsBackend *backend
       work_out_rock(&rock, domain, &(Variation){&scratch, &spec->scope, NULL}, error)) {
     allocate_arrays(&domain->registry);
     if (backend->status == QS_OK) {
-      create_equations(&reservoir->equations, &reservoir->drives);
+      create_equations(&reservoir->equations, &reservoir->drives, mean_anisotropy(spec, &rock));
       load_rock(reservoir, &rock);
       create_records(reservoir);
     }

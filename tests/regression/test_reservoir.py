@@ -177,6 +177,19 @@ def test_no_pulse_is_too_short_for_a_step(run, rate, volume):
     assert run(case_text(case)).history["water_injected"][-1] == pytest.approx(volume, rel=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("permeability", "most"),
+    [
+        ((1e-12, 1e-17), 12),
+        ((1e-15, 1e-12), 12),
+        (("y < 45 ? 1e-12 : 1e-16", "y < 45 ? 1e-16 : 1e-12"), 1000),
+    ],
+)
+def test_anisotropic_rock_is_solved(run, permeability, most):
+    case = flood(60, 60, rock={"permeability": permeability}, time={"steps": 3}, output={})
+    assert run(case_text(case)).history["pressure_iterations"].max() <= most
+
+
 def test_mirror_images_agree(run):
     case, mirrored = flood(), flood(rock={"permeability": "2e-13*exp(sin((120-x)/17)*cos(y/23))"})
     for each in mirrored["wells"]:
