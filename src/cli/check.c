@@ -108,7 +108,8 @@ static void check_reservoir(const Case *spec, QsBackend *backend, Error *error) 
 int check_command(const Options *options, Error *error) {
   Case spec;
   QsBackend backend;
-  if (case_read(&spec, &(CaseSource){options->operands[0], NULL, options->overrides}, error) &&
+  if (case_read(&spec, &(CaseSource){options->operands[0], NULL, options->overrides, NULL},
+                error) &&
       read_start_file(&spec, error) && open_backend(&backend, options, error)) {
     (spec.reservoir ? check_reservoir : check_flow)(&spec, &backend, error);
     qs_backend_close(&backend);

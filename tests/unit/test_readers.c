@@ -44,7 +44,7 @@ static void check_copy(const Case *spec) {
   fclose(stream);
   Case copy;
   Error error = {0};
-  case_read(&copy, &(CaseSource){"copy.cfg", text, NULL}, &error);
+  case_read(&copy, &(CaseSource){"copy.cfg", text, NULL, NULL}, &error);
   assert_string_equal(error.message, "");
   assert_string_equal(case_fingerprint(&copy.arena, &copy), case_fingerprint(&copy.arena, spec));
   case_free(&copy);
@@ -54,8 +54,8 @@ static void check_copy(const Case *spec) {
 static bool is_accepted(const char *text, const char *override) {
   Case spec;
   Error error = {0};
-  const bool accepted =
-      case_read(&spec, &(CaseSource){"case.cfg", text, (const char *[]){override, NULL}}, &error);
+  const bool accepted = case_read(
+      &spec, &(CaseSource){"case.cfg", text, (const char *[]){override, NULL}, NULL}, &error);
   if (!accepted) {
     assert_int_equal(error.status, EXIT_BAD_INPUT);
     assert_true(strstr(error.message, "case.cfg") || strstr(error.message, "--set"));

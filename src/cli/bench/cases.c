@@ -136,8 +136,8 @@ bool open_bench_case(BenchCase *subject, QsBackend *backend, const char *name, E
   }
   Arena scratch = {0};
   const char *size[] = {side > 0 ? arena_printf(&scratch, "parameters.N=%d", side) : NULL, NULL};
-  const bool read =
-      case_read(&subject->spec, &(CaseSource){name, text_of(&scratch, subject->kind), size}, error);
+  const bool read = case_read(
+      &subject->spec, &(CaseSource){name, text_of(&scratch, subject->kind), size, NULL}, error);
   arena_free(&scratch);
   if (read && subject->spec.reservoir) {
     return set_error(error, EXIT_BAD_INPUT,
