@@ -34,6 +34,29 @@ static void create_assignments(Objective *objective) {
   objective->assignments = overrides + given;
 }
 
+static const Parameter *first_parameter(const Objective *objective, int k) {
+  return &objective->spec->scope.parameters[objective->match->parameters[k]];
+}
+
+/* A parameter that starts at 0 has no size of its own. Its unit is the amount that would move the
+ * predictions as far as they are from the data. */
+static void find_units(Objective *objective, Error *error) {
+  const Matching *match = objective->match;
+  Trial *trial = &objective->trial;
+  objective->units = arena_array(&objective->arena, (size_t)objective->count, sizeof(double));
+  for (int k = 0; k < objective->count; k++) {
+    Sensitivity found = {0};
+    if (first_parameter(objective, k)->value == 0 && no_error(error) &&
+        (trial->tape.stage_count > 0 || run_trial(trial, true, error))) {
+      forward_sensitivity(&objective->tangent, trial, match->parameters[k], &found, error);
+    }
+    objective->units[k] = found.curvature > 0
+                              ? qs_max(misfit_of(match, trial->reservoir.predictions, false), 1) *
+                                    sqrt(match->fitted / found.curvature)
+                              : 1;
+  }
+}
+
 bool objective_create(Objective *objective, const Case *spec, CaseSource source, QsBackend *backend,
                       Error *error) {
   if (trial_create(&objective->trial, spec, backend, error)) {
@@ -42,7 +65,12 @@ bool objective_create(Objective *objective, const Case *spec, CaseSource source,
     objective->backend = backend;
     objective->source = source;
     objective->source.original = spec;
-    (objective->match->parameter_count > 0 ? create_assignments : create_map)(objective);
+    if (objective->match->parameter_count > 0) {
+      create_assignments(objective);
+      find_units(objective, error);
+    } else {
+      create_map(objective);
+    }
   }
   return no_error(error);
 }
@@ -53,17 +81,13 @@ void objective_free(Objective *objective) {
   arena_free(&objective->arena);
 }
 
-static const Parameter *first_parameter(const Objective *objective, int k) {
-  return &objective->spec->scope.parameters[objective->match->parameters[k]];
-}
-
 /* Any setting may use a parameter, so the case is read again. */
 static bool set_parameters(Objective *objective, const double *unknowns, Error *error) {
   for (int k = 0; k < objective->count; k++) {
     const Parameter *first = first_parameter(objective, k);
-    objective->assignments[k] =
-        arena_printf(&objective->arena, "parameters.%s=%.17e", first->name,
-                     first->value != 0 ? first->value * exp(unknowns[k]) : unknowns[k]);
+    objective->assignments[k] = arena_printf(&objective->arena, "parameters.%s=%.17e", first->name,
+                                             first->value != 0 ? first->value * exp(unknowns[k])
+                                                               : objective->units[k] * unknowns[k]);
   }
   trial_free(&objective->trial);
   case_free(&objective->varied);
@@ -95,9 +119,9 @@ bool evaluate_misfit(Objective *objective, const double *unknowns, double *value
   *value = match->fitted * pow(misfit_of(match, trial->reservoir.predictions, false), 2) / 2;
   for (int k = 0; k < match->parameter_count; k++) {
     const double first = first_parameter(objective, k)->value;
-    if (forward_sensitivity(&objective->tangent, trial, match->parameters[k], &gradient[k],
-                            error)) {
-      gradient[k] *= first != 0 ? first * exp(unknowns[k]) : 1;
+    Sensitivity found;
+    if (forward_sensitivity(&objective->tangent, trial, match->parameters[k], &found, error)) {
+      gradient[k] = found.slope * (first != 0 ? first * exp(unknowns[k]) : objective->units[k]);
     }
   }
   if (match->parameter_count == 0 &&
@@ -108,9 +132,10 @@ bool evaluate_misfit(Objective *objective, const double *unknowns, double *value
 }
 
 double add_prior(const Objective *objective, const double *unknowns, double *gradient) {
-  const double precision = objective->assignments ? pow(objective->match->deviation, -2) : 1;
   double prior = 0;
   for (int k = 0; k < objective->count; k++) {
+    const double precision =
+        objective->assignments ? pow(objective->units[k] / objective->match->deviation, 2) : 1;
     prior += precision * unknowns[k] * unknowns[k] / 2;
     if (gradient) {
       gradient[k] += precision * unknowns[k];

@@ -1,6 +1,6 @@
 /* What a match minimises: N misfit^2 / 2 + prior, as a function of unknowns that are zero for the
  * case as it is. For the adjoint method they are the Z of prior.h. For the forward method each is
- * the logarithm of a parameter over its first value, or the parameter itself if that is zero. */
+ * the logarithm of a parameter over its first value, or if that is zero the parameter in units. */
 #pragma once
 
 #include "case/load.h"
@@ -22,6 +22,7 @@ typedef struct {
 
   CaseSource source; /* its last overrides give the parameters */
   const char **assignments;
+  double *units; /* of each unknown: in the parameter, or in its logarithm */
   Case varied;
   TangentPass tangent;
 } Objective;

@@ -97,7 +97,7 @@ static bool vary_stage(const TangentPass *pass, Equations *equations, const Tape
   return no_error(error);
 }
 
-bool forward_sensitivity(TangentPass *pass, Trial *trial, int parameter, double *slope,
+bool forward_sensitivity(TangentPass *pass, Trial *trial, int parameter, Sensitivity *found,
                          Error *error) {
   Reservoir *reservoir = &trial->reservoir;
   const Case *spec = reservoir->spec;
@@ -118,7 +118,7 @@ bool forward_sensitivity(TangentPass *pass, Trial *trial, int parameter, double 
   Drives drives = list_drives(domain, &variation);
   const size_t wells = (size_t)spec->reservoir->well_count;
   Reading *readings = arena_array(&scratch, wells, sizeof *readings);
-  *slope = 0;
+  *found = (Sensitivity){0};
   for (const TapedStage *stage = tape->stages;
        stage < tape->stages + tape->stage_count && trial_goes_on(trial, error); stage++) {
     Flood flood;
@@ -129,8 +129,10 @@ bool forward_sensitivity(TangentPass *pass, Trial *trial, int parameter, double 
       download(domain, readings, pass->tangent.readings, wells * sizeof *readings);
     }
     for (int k = stage->observed[0]; k < stage->observed[1] && k < match->fitted; k++) {
-      *slope += residual_weight(trial, k) * *quantity_of(&readings[match->measurements[k].well],
-                                                         match->measurements[k].quantity);
+      const Measurement *measurement = &match->measurements[k];
+      const double change = *quantity_of(&readings[measurement->well], measurement->quantity);
+      found->slope += residual_weight(trial, k) * change;
+      found->curvature += pow(change / match->errors[measurement->quantity], 2);
     }
   }
   arena_free(&scratch);

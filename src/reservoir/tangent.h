@@ -10,7 +10,12 @@ typedef struct {
   double *pressure, *given;
 } TangentPass;
 
-/* After a taped run: the derivative of N misfit^2 / 2 by the parameter at this place in the scope.
- * One that moves the grid, the times or the data is refused. */
-bool forward_sensitivity(TangentPass *pass, Trial *trial, int parameter, double *slope,
+/* Of N misfit^2 / 2. The curvature is Gauss and Newton's. */
+typedef struct {
+  double slope, curvature;
+} Sensitivity;
+
+/* After a taped run, by the parameter at this place in the scope. One that moves the grid, the
+ * times or the data is refused. */
+bool forward_sensitivity(TangentPass *pass, Trial *trial, int parameter, Sensitivity *found,
                          Error *error);

@@ -68,10 +68,11 @@ bool get_misfit_sensitivities(Simulation *sim, const char *const *parameters, do
   }
   if (no_error(error) && run_taped(sim, misfit, &factor, error)) {
     for (int k = 0; parameters[k] && no_error(error); k++) {
+      Sensitivity found;
       forward_sensitivity(&sim->gradients.tangent, &sim->gradients.trial,
-                          find_case_parameter(&sim->spec.scope, parameters[k], error), &slopes[k],
+                          find_case_parameter(&sim->spec.scope, parameters[k], error), &found,
                           error);
-      slopes[k] *= factor;
+      slopes[k] = found.slope * factor;
     }
   }
   return no_error(error);

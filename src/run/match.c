@@ -14,6 +14,7 @@
 enum { MATCH_LOG_VERSION = 1 };
 
 #define POOR_MISFIT 3
+#define VANISHED 1e-4 /* of a parameter's first value */
 
 static const char *archive_log(Archive *archive, Match *match, const char *fingerprint) {
   Search *search = &match->search;
@@ -111,13 +112,13 @@ static void note_iteration(Search *search, Error *error) {
 }
 
 /* Engineers often keep a producer's rate as a positive number. */
-static void check_signs(Match *match) {
+static void check_signs(Match *match, const double *predictions) {
   const ReservoirCase *spec = match->spec.reservoir;
   for (int w = 0; w < spec->well_count; w++) {
     int against = 0, along = 0;
     for (int k = 0; k < spec->match.fitted; k++) {
       const Measurement *measurement = &spec->match.measurements[k];
-      const double product = measurement->value * match->record.first_predictions[k];
+      const double product = measurement->value * predictions[k];
       const bool counts = measurement->well == w && measurement->quantity == WELL_RATE;
       against += counts && product < 0;
       along += counts && product > 0;
@@ -125,7 +126,7 @@ static void check_signs(Match *match) {
     if (against > 0 && along == 0) {
       add_warning(
           &match->warnings,
-          "all the measured rates of the well %s have the opposite sign to the first run's; "
+          "all the measured rates of the well %s have the opposite sign to the matched run's; "
           "a rate counts into the reservoir, so a producer's is negative",
           spec->wells[w].name);
     }
@@ -141,7 +142,6 @@ static bool run_first(Match *match, Error *error) {
   trial->max_steps = 1000 + 20 * trial->reservoir.domain.now.step;
   match->record.first_predictions = memcpy(arena_array(&match->arena, count, sizeof(double)),
                                            trial->reservoir.predictions, count * sizeof(double));
-  check_signs(match);
   return true;
 }
 
@@ -149,13 +149,21 @@ static void judge_result(Match *match) {
   const Matching *choice = match->objective.match;
   const Search *search = &match->search;
   const double misfit = search->rows[search->row_count - 1].misfit;
+  check_signs(match, match->objective.trial.reservoir.predictions);
   for (int k = 0; k < choice->parameter_count; k++) {
+    const Parameter *first = &match->spec.scope.parameters[choice->parameters[k]];
+    if (first->value != 0 && exp(search->unknowns[k]) < VANISHED) {
+      add_warning(&match->warnings,
+                  "the parameter %s has shrunk from %g to %.3g, and cannot change its sign; if it "
+                  "may, start it at 0",
+                  first->name, first->value, first->value * exp(search->unknowns[k]));
+    }
     if (search->log[LOG_GRADIENT + k] == 0 && search->log[LOG_VALUE] > 0 &&
         search->unknowns[k] == 0) {
       add_warning(&match->warnings,
                   "the misfit has no slope in the parameter %s, which keeps its first value; "
                   "is it unused, or does it only place a jump?",
-                  match->spec.scope.parameters[choice->parameters[k]].name);
+                  first->name);
     }
   }
   if (choice->parameter_count > 0 &&
@@ -174,7 +182,7 @@ static void judge_result(Match *match) {
 }
 
 bool find_match(Match *match, const rsbflow_options *options, Error *error) {
-  const CaseSource source = {options->path, options->text, options->overrides};
+  const CaseSource source = {options->path, options->text, options->overrides, NULL};
   Objective *objective = &match->objective;
   Search *search = &match->search;
   match->host = (Host){.on_note = options->on_note, .context = options->context};
@@ -202,7 +210,8 @@ bool find_match(Match *match, const rsbflow_options *options, Error *error) {
       set_error(error, late.status, "%s", late.message);
     }
   }
-  if (no_error(error) && set_unknowns(objective, search->unknowns, error)) {
+  if (no_error(error) && set_unknowns(objective, search->unknowns, error) &&
+      run_trial(&objective->trial, false, error)) {
     match->record.rows = search->rows;
     match->record.count = search->row_count;
     judge_result(match);

@@ -227,3 +227,19 @@ def test_only_a_producing_wells_cut_counts(run):
         run.write("time,I.rate,I.water_cut,A.rate,A.water_cut\n" + rows, "d.csv")
         misfits.append(run(case_text(case)).summary["match"]["misfit"])
     assert misfits[0] == misfits[1] != misfits[2]
+
+
+def test_parameters_from_zero_may_have_any_size_and_sign(run):
+    def shifted(**parameters):
+        case = to_match({"permeability": "2e-13 + dk"}, method="forward", parameters=[*parameters])
+        case["wells"][1]["pressure"] = "2e7 + dp"
+        case["wells"][2]["skin"] = "skin"
+        return {**case, "parameters": parameters, "time": {"end": 1e7, "dt": 2.5e5}}
+
+    truth = {"dk": -6e-14, "dp": 2e5, "skin": -1}
+    measure(run, {key: value for key, value in shifted(**truth).items() if key != "match"})
+    found = run(case_text(shifted(dk=0, dp=0, skin=0)), command="match").summary
+    assert found["parameters"] == pytest.approx(truth, rel=1e-3, abs=0)
+    text = case_text(shifted(**{**truth, "skin": 1}))
+    stuck = run(text, 'match.parameters=("skin")', command="match")
+    assert "skin has shrunk from 1 to" in stuck.stderr
