@@ -24,6 +24,11 @@ static double cluster_ratio(double strength, int n) {
          (tanh_face(strength, 1, n) + 1);
 }
 
+/* A flow's stencils need two. */
+static int fewest_cells(const Reader *reader) {
+  return reader->spec->reservoir ? 1 : FEWEST_CELLS;
+}
+
 static double *new_faces(Reader *reader, GridAxis *axis, int cells) {
   double *faces = arena_array(reader->arena, (size_t)cells + 1, sizeof *faces);
   *axis = (GridAxis){.cells = cells, .faces = faces};
@@ -40,8 +45,8 @@ static void read_interval(Reader *reader, const Setting *setting, double ends[2]
 static void read_counted(Reader *reader, const Setting *group, GridAxis *axis) {
   double range[2] = {0, 1};
   read_interval(reader, required(reader, group, "range"), range);
-  const int n = (int)as_count(reader, required(reader, group, "cells"), FEWEST_CELLS, MAX_CELLS,
-                              FEWEST_CELLS);
+  const int n = (int)as_count(reader, required(reader, group, "cells"), fewest_cells(reader),
+                              MAX_CELLS, FEWEST_CELLS);
   const double ratio = as_at_least(reader, member(group, "cluster"), 1, 1);
   if (ratio > 1e6 || (ratio > 1 && n < 3)) {
     refuse(reader, member(group, "cluster"), "must be at most 1e6, and needs at least 3 cells");
@@ -116,8 +121,8 @@ static void read_graded(Reader *reader, const Setting *group, GridAxis *axis) {
 
 static void read_listed(Reader *reader, const Setting *list, GridAxis *axis) {
   const int count = as_list(reader, list, MAX_CELLS + 1);
-  if (count <= FEWEST_CELLS) {
-    refuse(reader, list, "needs at least %d faces", FEWEST_CELLS + 1);
+  if (count <= fewest_cells(reader)) {
+    refuse(reader, list, "needs at least %d faces", fewest_cells(reader) + 1);
     return;
   }
   double *faces = new_faces(reader, axis, count - 1);

@@ -187,7 +187,29 @@ def test_no_pulse_is_too_short_for_a_step(run, rate, volume):
 )
 def test_anisotropic_rock_is_solved(run, permeability, most):
     case = flood(60, 60, rock={"permeability": permeability}, time={"steps": 3}, output={})
-    assert run(case_text(case)).history["pressure_iterations"].max() <= most
+    assert run(case_text(case)).history["iterations"].max() <= most
+
+
+@pytest.mark.parametrize("along", "xy")
+def test_a_core_is_one_cell_wide(run, along):
+    def core(across):
+        case = flood(wells=[], time={"end": 3e6, "dt": 1e5})
+        case["reservoir"]["permeability"] = f"2e-13*exp(sin({along}/17))"
+        case["grid"][along]["cells"], case["grid"]["xy"[along == "x"]]["cells"] = 100, across
+        ends = ("left", "right") if along == "x" else ("bottom", "top")
+        case["boundary"] = dict(zip(ends, (pressure(3e6), pressure(1e5)), strict=True))
+        case["probes"] = [{"name": "a", "at": (20, 10)}]
+        return run(case_text(case)).history
+
+    one, three = core(1), core(3)
+    assert one["a.saturation"][-1] > 0.5
+    for column in ("oil_produced", "a.p", "a.saturation", "a.u" if along == "x" else "a.v"):
+        assert one[column] == pytest.approx(three[column], rel=1e-5)
+
+
+def test_a_single_cell_is_a_tank(run):
+    case = flood(1, 1, wells=[well("I", (60, 45), rate=1e-3)], boundary={"top": pressure(1e5)})
+    assert run(case_text(case)).history["top.flow_rate"] == pytest.approx(-1e-3)
 
 
 def test_mirror_images_agree(run):
