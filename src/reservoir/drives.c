@@ -79,10 +79,10 @@ static double apply_in_pieces(const Program *program, const Instruction *step, d
                                                         : 0;
 }
 
-/* At least so many jumps and kinks lie between two times. */
-static double count_breaks(const GivenValue *source, double from, double to) {
+/* Whether more lies between two times than smooth pieces and a single row of a table. */
+static bool is_crowded(const GivenValue *source, double from, double to) {
   const Program *program = &source->formula->program;
-  double stacks[2][PROGRAM_STACK + 1] = {{0}}, breaks = 0;
+  double stacks[2][PROGRAM_STACK + 1] = {{0}};
   int depth = 0;
   for (int k = 0; k < program->length; k++, depth++) {
     const Instruction *step = &program->code[k];
@@ -97,9 +97,11 @@ static double count_breaks(const GivenValue *source, double from, double to) {
                                               end ? to : from}[step->operation];
       }
     }
-    breaks += qs_max(fabs(pieces[1] - pieces[0]), 0);
+    if (fabs(pieces[1] - pieces[0]) > (step->operation == OP_TABLE)) {
+      return true;
+    }
   }
-  return breaks;
+  return false;
 }
 
 typedef struct {
@@ -110,14 +112,14 @@ typedef struct {
 } Quadrature;
 
 /* Adaptive Simpson, which closes in on a single jump or kink. A pulse between two of them would
- * pass unseen, so a span that may be `crowded` with several is split too. */
+ * pass unseen, so a span that is still `crowded` is split too. */
 static Dual integrate(Quadrature *rule, double from, double to, Dual first, Dual last,
                       bool crowded) {
   const double middle = from + (to - from) / 2;
   const Dual centre = value_at(rule->source, middle), ends = dual_sum(first, last);
   const double error = fabs(ends.value - 2 * centre.value) * (to - from);
   rule->size = qs_max(fabs(centre.value), rule->size);
-  crowded = crowded && to - from > rule->resolution && count_breaks(rule->source, from, to) > 1;
+  crowded = crowded && to - from > rule->resolution && is_crowded(rule->source, from, to);
   if ((crowded || error > rule->size * rule->resolution) && rule->splits_left-- > 0) {
     const Dual earlier = integrate(rule, from, middle, first, centre, crowded);
     return dual_sum(earlier, integrate(rule, middle, to, centre, last, crowded));
