@@ -6,6 +6,7 @@
 #include <hdf5.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_ROWS_IN_ALL = 20000000 };
 
@@ -61,25 +62,61 @@ static bool read_row(const Sheet *sheet, const SheetRow *row, const SheetRow *to
   return true;
 }
 
-/* Titles may stand above the numbers. */
+static bool rows_count_from_zero(const SheetRow *top, const SheetRow *end) {
+  int count = 0;
+  for (const SheetRow *row = top; row < end; row++) {
+    char number[16];
+    snprintf(number, sizeof number, "%d", count);
+    if (!row->comment && strcmp(cell_of(row, 0), number) != 0) {
+      return false;
+    }
+    count += !row->comment;
+  }
+  return count > 2;
+}
+
+static bool lists_points(const SheetRow *header) {
+  int axes = 0;
+  for (int k = 0; k < header->count; k++) {
+    axes += strcasecmp(header->cells[k], "x") == 0 || strcasecmp(header->cells[k], "y") == 0;
+  }
+  return axes == 2 && width_of(header) > 2 && !header->spaced;
+}
+
+/* Numbers that would pass for values. */
+static void refuse_labels(const Sheet *sheet, const SheetRow *top, bool indexed, Error *error) {
+  const bool across = !indexed && counts_from_zero(top, 0);
+  if (top > sheet->rows && width_of(top - 1) == width_of(top) && lists_points(top - 1)) {
+    set_error(
+        error, EXIT_BAD_INPUT,
+        "%s:%d: this is a list of points; a map has a row of values for each y, and no coordinates",
+        sheet->path, top[-1].line);
+  } else if (across || (!indexed && rows_count_from_zero(top, sheet->rows + sheet->count))) {
+    set_error(error, EXIT_BAD_INPUT,
+              "%s:%d: %s would; take it away, or if these are values, write the first as 0.0",
+              sheet->path, top->line,
+              across ? "this row counts from 0, as a header"
+                     : "the first column counts from 0, as an index");
+  }
+}
+
+/* Titles may stand above the numbers. A header that starts with an empty cell has an index under
+ * it. */
 static Raster read_csv(Arena *arena, const Scope *scope, const InputFile *input, Error *error) {
   const Sheet sheet = read_sheet(arena, input, error);
   const SheetRow *top = sheet.rows, *end = sheet.rows + sheet.count;
   while (top < end && (top->comment || holds_labels(top, 0, 1))) {
     top++;
   }
-  const int first = top < end && !*cell_of(top, 0) && counts_from_zero(top, 1);
-  if (top < end && !first && counts_from_zero(top, 0)) {
-    set_error(error, EXIT_BAD_INPUT,
-              "%s:%d: this row counts from 0, as a header would; take it away, or if these are "
-              "values, write the first as 0.0",
-              sheet.path, top->line);
-  }
-  top += first;
+  const bool numbered = top < end && holds_labels(top, 0, 0) && counts_from_zero(top, 1);
+  top += numbered;
   if (top >= end) {
     set_error(error, EXIT_BAD_INPUT, "%s holds no rows of numbers", input->path);
     return (Raster){0};
   }
+  const int first = numbered || (top > sheet.rows && !*cell_of(top - 1, 0) && width_of(top) > 1 &&
+                                 width_of(top - 1) == width_of(top));
+  refuse_labels(&sheet, top, first, error);
   Raster raster = {{(size_t)(width_of(top) - first), 0}, NULL};
   if (has_room(scope, input->path, (double)raster.cells[0] * (double)(end - top), error)) {
     raster.values = arena_array(arena, raster.cells[0] * (size_t)(end - top), sizeof(double));

@@ -28,6 +28,9 @@ def nearest(x, y):
         "\ufeff1.5;2;7;\r\n4;0.25;6;\r\n;;;\r\n",
         "# made by hand\nPermeability in mD\n 1.5  2e0 7\n\n 4 .25 6",
         ",0,1,2\n0,1.5,2,7\n1,4,0.25,6\n",
+        ",a,b,c\n0,1.5,2,7\n1,4,0.25,6\n",
+        "row,0,1,2\n0,1.5,2,7\n1,4,0.25,6\n",
+        '"","V1","V2","V3"\n"1",1.5,2,7\n"2",4,0.25,6\n',
         '"1.5","2","7"\n"4","0.25","6"\n',
     ],
 )
@@ -86,6 +89,8 @@ def test_a_zone_takes_its_porosity_from_a_map(run):
         ("1,2,3\n4,,6\n", {}, "m.csv:2: column 2 holds ''"),
         ("1;2,5\n4;nan\n", {}, "m.csv:1: column 2 holds '2,5'"),
         ("0,1,2\n4,5,6\n", {}, "counts from 0, as a header would"),
+        ("0,4,5\n1,6,7\n2,8,9\n", {}, "counts from 0, as an index would"),
+        ("X,Y,k\n5,5,1\n15,5,2\n", {}, "m.csv:1: this is a list of points"),
         ("# nothing\n", {}, "holds no rows of numbers"),
         (CLEAN, {"more": 'dataset = "k";'}, "is not an HDF5 file"),
         (CLEAN, {"initial": "m(x)"}, "the map m takes two arguments"),
