@@ -47,14 +47,20 @@ static void find_header(Reading *reading) {
       sheet->path);
 }
 
-/* A column whose name has no dot is not a well's: a date, a remark, or a history's own. */
+/* A column with no word after a dot is not a well's: a date, a remark, "No." or "Unnamed: 0.1". */
 static void name_column(Reading *reading, int k) {
   const ReservoirCase *reservoir = reading->reservoir;
   const SheetRow *header = reading->header;
   Measurement *column = &reading->columns[k];
   char *well = arena_printf(&reading->scratch, "%s", header->cells[k]), *dot = strrchr(well, '.');
   column->well = NO_WELL;
-  if (!dot) {
+  if (k != reading->time_column && strcasecmp(well, "time") == 0) {
+    set_error(reading->error, EXIT_BAD_INPUT,
+              "%s:%d: two columns are called 'time'; all wells share one, with gaps where they "
+              "have no measurement",
+              reading->sheet.path, header->line);
+  }
+  if (!dot || (dot == strchr(well, '.') && dot[1 + strspn(dot + 1, "0123456789")] == '\0')) {
     return;
   }
   *dot = '\0';
@@ -82,7 +88,8 @@ static void name_column(Reading *reading, int k) {
 }
 
 static bool is_gap(const char *cell) {
-  static const char *const words[] = {"", "nan", "na", "n/a", "#n/a", "null", "-"};
+  static const char *const words[] = {"",  "nan",  "na",   "n/a",  "#n/a",   "null",
+                                      "-", "-nan", "<na>", "none", "#div/0!"};
   bool gap = false;
   for (int k = 0; k < COUNT_OF(words); k++) {
     gap = gap || strcasecmp(cell, words[k]) == 0;
@@ -90,10 +97,17 @@ static bool is_gap(const char *cell) {
   return gap;
 }
 
+/* A spreadsheet saves a share as it shows it. */
+static bool read_percentage(const char *cell, double *share) {
+  char *end = NULL;
+  *share = strtod(cell, &end) / 100;
+  return end > cell && strcmp(end + (*end == ' '), "%") == 0 && isfinite(*share);
+}
+
 static bool read_cell(Reading *reading, const SheetRow *row, int k, double *value) {
   const char *cell = cell_of(row, k);
   const bool cut = k != reading->time_column && reading->columns[k].quantity == WELL_WATER_CUT;
-  const char *fault = !read_number(cell, value)
+  const char *fault = !read_number(cell, value) && !(cut && read_percentage(cell, value))
                           ? k == reading->time_column
                                 ? "it must be a number, in the case's unit of time since the start"
                                 : "it must be empty, or a number with a point as the decimal mark"
