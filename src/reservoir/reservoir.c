@@ -214,9 +214,11 @@ bool reservoir_set_field(Reservoir *reservoir, int field, const Strided *source,
   if (saturation && !reservoir->spec->reservoir->has_oil) {
     return set_error(error, EXIT_BAD_INPUT, "without 'oil', water fills the pores");
   }
-  if (saturation ? range.low < -1e-9 || range.high > 1 + 1e-9 : !(range.low > 0)) {
+  if (saturation ? range.low < -1e-9 || range.high > 1 + 1e-9
+                 : !(range.low >= 1 / ROCK_RANGE && range.high <= ROCK_RANGE)) {
     return set_error(error, EXIT_BAD_INPUT, "a %s, but these values run from %g to %g",
-                     saturation ? "saturation lies from 0 to 1" : "permeability is positive",
+                     saturation ? "saturation lies from 0 to 1"
+                                : "permeability is positive, from 1e-100 to 1e100",
                      range.low, range.high);
   }
   const double oil = oil_in_place(reservoir);

@@ -101,7 +101,7 @@ static Dual well_index(const Rock *rock, const Domain *domain, const Variation *
 bool work_out_rock(Rock *rock, const Domain *domain, const Variation *variation, Error *error) {
   const ReservoirCase *spec = domain->spec->reservoir;
   const Axis *axis = domain->mesh.axis;
-  const double least = 1e-100, most = 1e100;
+  const double least = 1 / ROCK_RANGE, most = ROCK_RANGE;
   work_out_fluids(rock, spec->phases, variation);
   rock->thickness = sample_cells(domain, variation, &spec->thickness, least, most, error);
   rock->porosity = sample_cells(domain, variation, &spec->porosity, least, 1, error);

@@ -6,6 +6,8 @@
 #include "flow/grid/domain.h"
 #include "reservoir/fluids.h"
 
+#define ROCK_RANGE 1e100 /* its values lie within this factor of 1 */
+
 typedef struct {
   Dual *thickness, *porosity, *conductivity[2], *volume, *saturation; /* by rows; see flood.h */
   Dual *well_index;

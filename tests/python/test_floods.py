@@ -127,6 +127,7 @@ def test_fields_are_set_and_checked(simulate):
     for name, value, message in [
         ("saturation", 2, "lies from 0 to 1"),
         ("permeability", 0, "is positive"),
+        ("permeability", 1e300, "from 1e-100 to 1e100"),
         ("pressure", 1, "cannot be set"),
     ]:
         with pytest.raises(rsbflow.CaseError, match=message):
