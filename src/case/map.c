@@ -75,12 +75,21 @@ static bool rows_count_from_zero(const SheetRow *top, const SheetRow *end) {
   return count > 2;
 }
 
+/* As pandas and R write it: a name for each column but the first. */
+static bool heads_an_index(const SheetRow *header, int width) {
+  bool heads = width > 1 && width_of(header) == width && !*header->cells[0];
+  for (int k = 1; heads && k < width; k++) {
+    heads = *header->cells[k];
+  }
+  return heads;
+}
+
 static bool lists_points(const SheetRow *header) {
   int axes = 0;
   for (int k = 0; k < header->count; k++) {
     axes += strcasecmp(header->cells[k], "x") == 0 || strcasecmp(header->cells[k], "y") == 0;
   }
-  return axes == 2 && width_of(header) > 2 && !header->spaced;
+  return axes == 2 && (width_of(header) == 3 || width_of(header) == 4);
 }
 
 /* Numbers that would pass for values. */
@@ -100,8 +109,7 @@ static void refuse_labels(const Sheet *sheet, const SheetRow *top, bool indexed,
   }
 }
 
-/* Titles may stand above the numbers. A header that starts with an empty cell has an index under
- * it. */
+/* Titles may stand above the numbers. */
 static Raster read_csv(Arena *arena, const Scope *scope, const InputFile *input, Error *error) {
   const Sheet sheet = read_sheet(arena, input, error);
   const SheetRow *top = sheet.rows, *end = sheet.rows + sheet.count;
@@ -114,8 +122,7 @@ static Raster read_csv(Arena *arena, const Scope *scope, const InputFile *input,
     set_error(error, EXIT_BAD_INPUT, "%s holds no rows of numbers", input->path);
     return (Raster){0};
   }
-  const int first = numbered || (top > sheet.rows && !*cell_of(top - 1, 0) && width_of(top) > 1 &&
-                                 width_of(top - 1) == width_of(top));
+  const int first = numbered || (top > sheet.rows && heads_an_index(top - 1, width_of(top)));
   refuse_labels(&sheet, top, first, error);
   Raster raster = {{(size_t)(width_of(top) - first), 0}, NULL};
   if (has_room(scope, input->path, (double)raster.cells[0] * (double)(end - top), error)) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "case/sheet.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -64,6 +65,9 @@ static void name_column(Reading *reading, int k) {
     return;
   }
   *dot = '\0';
+  for (char *at = dot + 1; *at; at++) {
+    *at = (char)tolower((unsigned char)*at);
+  }
   const char **names =
       arena_array(&reading->scratch, (size_t)reservoir->well_count + 1, sizeof *names);
   for (int w = 0; w < reservoir->well_count; w++) {
@@ -78,7 +82,8 @@ static void name_column(Reading *reading, int k) {
     return;
   }
   for (int other = 0; other < k; other++) {
-    if (strcmp(header->cells[other], header->cells[k]) == 0) {
+    if (strcasecmp(header->cells[other], header->cells[k]) == 0 &&
+        strncmp(header->cells[other], well, strlen(well)) == 0) {
       set_error(reading->error, EXIT_BAD_INPUT, "%s:%d: two columns are called '%s'",
                 reading->sheet.path, header->line, header->cells[k]);
     }

@@ -118,7 +118,7 @@ def test_a_flood_resumes_to_the_same_bits(run):
         "2.2.;1e6;2.4e7;;\r\n3.2.;2.5e6;#N/A;0.1;\r\n;;;;\r\n",
         ",time,I.pressure,I.rate,I.water_cut,A.pressure,A.water_cut\n0,1e6,2.4e7,9,0.5,3,NaN\n"
         "1,2.5e6,,9,1,3,0.1\n2,9e6,2.3e7,9,1,3,0.7\n",
-        "No.,Unnamed: 0.1,time,I.pressure,A.water_cut\n1,0,1e6,2.4e7,#DIV/0!\n"
+        "No.,Unnamed: 0.1,TIME,I.Pressure,A.WATER_CUT\n1,0,1e6,2.4e7,#DIV/0!\n"
         "2,1,2.5e6,<NA>,10%\n3,2,9e6,2.3e7,70.0 %\n4,3,9.5e6,None,-nan\n",
         "# time I.pressure A.water_cut\n1e6 2.4e7 nan\n2.5e6 nan 0.1\n9e6 2.3e7 0.7\n",
         "time\tI.pressure\tA.water_cut\n1e6\t2.4e7\t\n2.5e6\t\t0.1\n9e6\t2.3e7\t0.7\n",
