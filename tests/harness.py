@@ -254,7 +254,7 @@ def case_text(settings):
     def written(value):
         if isinstance(value, dict):
             return "{ " + case_text(value).replace("\n", " ") + "}"
-        if isinstance(value, (list, tuple)):
+        if isinstance(value, list | tuple):
             return f"({', '.join(map(written, value))})"
         return json.dumps(value)
 

@@ -35,7 +35,7 @@ static bool check_data(const Reservoir *reservoir, Error *error) {
 bool trial_create(Trial *trial, const Case *spec, QsBackend *backend, Error *error) {
   Reservoir *reservoir = &trial->reservoir;
   Domain *domain = &reservoir->domain;
-  *trial = (Trial){.tape = {&reservoir->equations},
+  *trial = (Trial){.tape = {.equations = &reservoir->equations},
                    .max_steps = trial->max_steps,
                    .goes_on = trial->goes_on,
                    .context = trial->context};

@@ -114,7 +114,8 @@ def test_a_flood_resumes_to_the_same_bits(run):
 @pytest.mark.parametrize(
     "text",
     [
-        "\ufeffField X\r\nDate;Time;I.pressure;A.water_cut;Remark\r\n;s;Pa;-;\r\n1.2.;9e6;2.3e7;0.7;late\r\n"
+        "\ufeffField X\r\nDate;Time;I.pressure;A.water_cut;Remark\r\n;s;Pa;-;\r\n"
+        "1.2.;9e6;2.3e7;0.7;late\r\n"
         "2.2.;1e6;2.4e7;;\r\n3.2.;2.5e6;#N/A;0.1;\r\n;;;;\r\n",
         ",time,I.pressure,I.rate,I.water_cut,A.pressure,A.water_cut\n0,1e6,2.4e7,9,0.5,3,NaN\n"
         "1,2.5e6,,9,1,3,0.1\n2,9e6,2.3e7,9,1,3,0.7\n",
