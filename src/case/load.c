@@ -144,8 +144,9 @@ static void read_solver(Reader *reader, const Setting *setting) {
   const double steady = spec->time.steady > 0 ? qs_max(spec->time.steady / 100, 1e-15) : 1;
   solver->tolerance = as_positive(reader, member(group, "tolerance"), qs_min(5e-8, steady));
   const int64_t slow = 1000 + 100 * ((int64_t)spec->grid[0].cells + spec->grid[1].cells);
-  solver->max_iterations = (int)as_count(reader, member(group, "max_iterations"), 1, INT32_MAX,
-                                         solver->preconditioner == QS_MULTIGRID ? 200 : slow);
+  solver->max_iterations =
+      (int)as_count(reader, member(group, "max_iterations"), 1, INT32_MAX,
+                    solver->preconditioner == QS_MULTIGRID && !spec->reservoir ? 200 : slow);
 }
 
 static void refuse_other_models(Reader *reader, const Setting *root) {
@@ -198,7 +199,9 @@ bool case_read(Case *spec, const CaseSource *source, Error *error) {
                      "a case file's name is UTF-8 text with no control characters; rename %s",
                      source->path);
   }
-  const char *text = source->text ? source->text : read_text_file(arena, source->path, error);
+  const char *given = source->original ? source->original->text : source->text;
+  const char *text = spec->text =
+      given ? arena_printf(arena, "%s", given) : read_text_file(arena, source->path, error);
   Setting *root = text ? parse_settings(arena, text, source->path, error) : NULL;
   for (int k = 0; source->overrides && source->overrides[k] && no_error(error); k++) {
     override_case(arena, root, source->overrides[k], error);
@@ -206,7 +209,8 @@ bool case_read(Case *spec, const CaseSource *source, Error *error) {
   if (!no_error(error)) {
     return false;
   }
-  Reader *reader = &(Reader){spec, arena, error};
+  Reader *reader =
+      &(Reader){spec, arena, error, source->original ? source->original->inputs : NULL};
   spec->settings =
       as_group(reader, root,
                NAMES("parameters", "controls", "tables", "maps", "grid", "fluid", "boundary",

@@ -114,10 +114,13 @@ def test_a_flood_resumes_to_the_same_bits(run):
 @pytest.mark.parametrize(
     "text",
     [
-        "\ufeffField X\r\nDate;Time;I.pressure;A.water_cut;Remark\r\n;s;Pa;-;\r\n1.2.;9e6;2.3e7;0.7;late\r\n"
+        "\ufeffField X\r\nDate;Time;I.pressure;A.water_cut;Remark\r\n;s;Pa;-;\r\n"
+        "1.2.;9e6;2.3e7;0.7;late\r\n"
         "2.2.;1e6;2.4e7;;\r\n3.2.;2.5e6;#N/A;0.1;\r\n;;;;\r\n",
         ",time,I.pressure,I.rate,I.water_cut,A.pressure,A.water_cut\n0,1e6,2.4e7,9,0.5,3,NaN\n"
         "1,2.5e6,,9,1,3,0.1\n2,9e6,2.3e7,9,1,3,0.7\n",
+        "No.,Unnamed: 0.1,TIME,I.Pressure,A.WATER_CUT\n1,0,1e6,2.4e7,#DIV/0!\n"
+        "2,1,2.5e6,<NA>,10%\n3,2,9e6,2.3e7,70.0 %\n4,3,9.5e6,None,-nan\n",
         "# time I.pressure A.water_cut\n1e6 2.4e7 nan\n2.5e6 nan 0.1\n9e6 2.3e7 0.7\n",
         "time\tI.pressure\tA.water_cut\n1e6\t2.4e7\t\n2.5e6\t\t0.1\n9e6\t2.3e7\t0.7\n",
     ],
@@ -140,6 +143,7 @@ def test_data_as_people_keep_them(run, text):
         ("time,A.rate\n1,2,5\n", "", "is the decimal mark a comma?"),
         ("time,A.rate\n2e7,1\n", "", "lies beyond time.end"),
         ("time,I.rate\n1,1\n", "", "other than what the case prescribes"),
+        ("time,A.rate,time,B.rate\n1,1,2,1\n", "", "two columns are called 'time'"),
         ("day,A.rate\n1,1\n", "", "has no header with 'time'"),
         (ROWS, "match.errors={ rate = 1; }", "the setting 'pressure' is missing"),
         (ROWS, "wells.A.at=(121, 3)", "wells.A.at: (121, 3) is outside the domain"),
@@ -201,3 +205,45 @@ def test_sweeps_pictures_and_check_know_a_reservoir(run):
         == 12
     )
     assert 5e6 in read_csv(next(run.folder.glob("s/*/history.csv")))["time"]
+
+
+@pytest.mark.parametrize("method", [{}, {"method": "forward", "parameters": ["a"]}])
+def test_a_match_reads_its_files_once(run, method):
+    """The second one sets its own map aside, with the rest of the first."""
+    measure(run, flood())
+    first = run(case_text(to_match(iterations=2)), command="match", output="out").summary["match"]
+    case = to_match({"permeability": "a*k(x, y)"}, iterations=2, **method)
+    case["maps"] = {"k": {"file": "out/permeability.csv", "x": (0, 120), "y": (0, 90)}}
+    given = (run.folder / "out" / "permeability.csv").read_bytes()
+    second = run(case_text({**case, "parameters": {"a": 1}}), command="match", output="out")
+    assert second.summary["match"]["misfit_start"] == pytest.approx(first["misfit"], rel=1e-4)
+    assert second.summary["match"]["misfit"] == pytest.approx(second.table("match")["misfit"][-1])
+    assert (second.folder / "inputs" / "k.csv").read_bytes() == given
+
+
+def test_only_a_producing_wells_cut_counts(run):
+    """Sheets give an injector or a shut well any cut. A has watered out, and its cuts count."""
+    case = to_match()
+    case["wells"][0] = well("I", (24, 33), pressure=2.5e7)
+    misfits = []
+    for first, second, shut, flooded in (("", "", "", 1), (0, 0.98, 0, 1), ("", "", "", "")):
+        rows = f"1e6,,{first},-5e-4,{flooded}\n2e6,1e-3,{second},0,{shut}\n"
+        run.write("time,I.rate,I.water_cut,A.rate,A.water_cut\n" + rows, "d.csv")
+        misfits.append(run(case_text(case)).summary["match"]["misfit"])
+    assert misfits[0] == misfits[1] != misfits[2]
+
+
+def test_parameters_from_zero_may_have_any_size_and_sign(run):
+    def shifted(**parameters):
+        case = to_match({"permeability": "2e-13 + dk"}, method="forward", parameters=[*parameters])
+        case["wells"][1]["pressure"] = "2e7 + dp"
+        case["wells"][2]["skin"] = "skin"
+        return {**case, "parameters": parameters, "time": {"end": 1e7, "dt": 2.5e5}}
+
+    truth = {"dk": -6e-14, "dp": 2e5, "skin": -1}
+    measure(run, {key: value for key, value in shifted(**truth).items() if key != "match"})
+    found = run(case_text(shifted(dk=0, dp=0, skin=0)), command="match").summary
+    assert found["parameters"] == pytest.approx(truth, rel=1e-3, abs=0)
+    text = case_text(shifted(**{**truth, "skin": 1}))
+    stuck = run(text, 'match.parameters=("skin")', command="match")
+    assert "skin has shrunk from 1 to" in stuck.stderr
