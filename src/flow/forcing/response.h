@@ -102,9 +102,9 @@ QS_INLINE void respond_along(const Fields *f, const MomentumTerms *terms, const 
   }
   if (open && is_unknown(&f->mesh, c, n, irregular)) {
     found->acceleration = qs_max(fabs(added), found->acceleration);
-    found->rate = qs_max(
-        qs_max(qs_max(across - drag, slope), frequency * frequency / (frequency + drag + 1e-300)),
-        found->rate);
+    found->rate = qs_max(qs_max(qs_max(across - drag, slope) * (BUOYANT_COURANT / TURNING_COURANT),
+                                frequency * frequency / (frequency + drag + 1e-300)),
+                         found->rate);
   }
   found->fault = faulty ? 2 * fault_mark(&f->mesh, i, j, true) + c : found->fault;
 }

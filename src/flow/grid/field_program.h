@@ -117,22 +117,34 @@ QS_INLINE bool is_clear(const Mesh *mesh, int i, int j, int span, bool irregular
   return clear;
 }
 
-/* Mean velocities understate the shear at a wall, so there it is that of the nearest clear cells.
- */
+/* Mean velocities understate the shear at a wall. So there it comes from a plane that is fitted to
+ * the nearest clear cells, and stays within half of their mean. */
 SHARED_CALL double shear_rate_by_wall(const Mesh *mesh, const Velocity *velocity, int i, int j) {
-  enum { REACH = 3, SIDE = 2 * REACH + 1 };
-  double total = 1e-9, sum = total * plain_shear_rate(mesh, velocity, i, j);
+  enum { REACH = 4, SIDE = 2 * REACH + 1 };
+  double sums[3][4] = {{1e-9, 0, 0, 1e-9 * plain_shear_rate(mesh, velocity, i, j)}};
   for (int k = 0; k < SIDE * SIDE; k++) {
     const int di = k % SIDE - REACH, dj = k / SIDE - REACH;
     const int ci = home_cell(&mesh->axis[0], (i + di) % (2 * mesh->axis[0].cells)),
               cj = home_cell(&mesh->axis[1], (j + dj) % (2 * mesh->axis[1].cells));
-    if (ci >= 0 && cj >= 0 && is_clear(mesh, ci - 1, cj - 1, 2, true)) {
-      const double weight = exp(-(double)(di * di + dj * dj));
-      sum += weight * plain_shear_rate(mesh, velocity, ci, cj);
-      total += weight;
+    if (ci >= 0 && cj >= 0 && di * di + dj * dj <= REACH * REACH + 2 &&
+        is_clear(mesh, ci - 1, cj - 1, 2, true)) {
+      const double weight = exp(-0.4 * (di * di + dj * dj));
+      const double terms[4] = {1, (double)di, (double)dj, plain_shear_rate(mesh, velocity, ci, cj)};
+      for (int n = 0; n < 12; n++) {
+        sums[n / 4][n % 4] += weight * terms[n / 4] * terms[n % 4];
+      }
     }
   }
-  return sum / total;
+  const double total = sums[0][0], mean = sums[0][3] / total;
+  for (int k = 2; k > 0; k--) {
+    for (int row = 0; row < k; row++) {
+      const double factor = sums[row][k] / (sums[k][k] + 0.02 * total);
+      for (int column = 0; column < 4; column++) {
+        sums[row][column] -= factor * sums[k][column];
+      }
+    }
+  }
+  return qs_min(qs_max(sums[0][3] / sums[0][0], 0.5 * mean), 1.5 * mean);
 }
 
 /* At a cell's centre, but for the pressure. */

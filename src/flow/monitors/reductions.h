@@ -72,9 +72,10 @@ QS_INLINE void monitor_fluid_done(UNUSED const Solution *solution, const History
   record_monitor(history, plan, totals);
 }
 
-/* The integrals over the averaging time, while the point was wet. */
+/* The integrals over the averaging time, while the point was wet, by the trapezoidal rule. */
 typedef struct {
   double time, pressure, shear, shear_magnitude;
+  double last_pressure, last_shear;
 } WallSums;
 
 /* A side or a body. */
@@ -219,9 +220,12 @@ QS_INLINE void average_wall(const Solution *solution, const Wall *wall,
                                    state.slope
                              : 0;
     WallSums *sums = &wall->sums[k];
+    const double pressure = state.point.inputs[INPUT_P], before = sums->time > 0 ? 0.5 * weight : 0;
     sums->time += weight;
-    sums->pressure += weight * state.point.inputs[INPUT_P];
-    sums->shear += weight * shear;
-    sums->shear_magnitude += weight * fabs(shear);
+    sums->pressure += (weight - before) * pressure + before * sums->last_pressure;
+    sums->shear += (weight - before) * shear + before * sums->last_shear;
+    sums->shear_magnitude += (weight - before) * fabs(shear) + before * fabs(sums->last_shear);
+    sums->last_pressure = pressure;
+    sums->last_shear = shear;
   }
 }

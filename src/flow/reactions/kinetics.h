@@ -148,13 +148,17 @@ QS_INLINE double try_substep(const Reactor *reactor, const Linearised *system, d
     second.of[r] = rate_of(reactor, r, &stage) - reactor->held.of[r] - 2 * first.of[r];
   }
   solved = solved && solve_stage(system, count, gamma * h, &second);
-  double error = 0;
+  double error = 0, largest = 0;
+  for (int r = 0; r < count; r++) {
+    largest = qs_max(fabs(stage.of[r]), largest);
+  }
   for (int r = 0; r < count; r++) {
     const double change = 0.5 * h * (first.of[r] + second.of[r]), before = s->of[r];
     s->of[r] = stage.of[r] + change;
-    const double size = qs_max(qs_max(fabs(before), fabs(s->of[r])), 1e-3 * reactor->scale.of[r]);
-    const bool first_trace = before == 0 && reactor->scale.of[r] == 0;
-    error += change != 0 && !(first_trace && isfinite(change))
+    /* A product's first trace has no scale of its own. */
+    const double scale = reactor->scale.of[r] > 0 ? reactor->scale.of[r] : 1e-3 * largest;
+    const double size = qs_max(qs_max(fabs(before), fabs(s->of[r])), 1e-3 * scale);
+    error += change != 0 && (largest > 0 || !isfinite(change))
                  ? fabs(change) / (REACTION_TOLERANCE * size)
                  : 0;
   }

@@ -30,6 +30,8 @@
 #define SPLITTING_TOLERANCE 0.02
 /* The longest step, in units of 1 / the buoyancy frequency. */
 #define BUOYANT_COURANT 0.5
+/* The same for a force that turns the velocity. An oscillation then loses 0.5% a period. */
+#define TURNING_COURANT 0.1
 /* A point within a span at which no wave can hide. */
 #define GOLDEN_SHARE 0.3819660112501051
 

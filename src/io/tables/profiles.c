@@ -126,7 +126,7 @@ static void write_surface(Folder *folder, const Flow *flow, const char *name, in
       put_averages(row + present,
                    sums[point->index].time > 0
                        ? &sums[point->index]
-                       : &(WallSums){1, point->pressure, point->shear, fabs(point->shear)});
+                       : &(WallSums){.time = 1, point->pressure, point->shear, fabs(point->shear)});
     }
   }
   folder_write(folder, arena_printf(&surface.arena, "surface_%s.csv", name), write_rows, &profile,
