@@ -45,6 +45,12 @@ def case(x=None, y=None, viscosity=0.01, time="steps = 3;", extra="", others=WAL
     )
 
 
+def pipe(x=None, y=None, *settings, **sides):
+    """An axisymmetric case."""
+    text = case(x, y, *settings, **{"bottom": side("axis"), **sides})
+    return text.replace("grid = {", "grid = { axisymmetric = true;", 1)
+
+
 def cavity(**settings):
     return case(**{"top": side("wall", u=1), **settings})
 

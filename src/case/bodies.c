@@ -78,12 +78,13 @@ static void read_inertia(Reader *reader, const Setting *group, Body *body) {
   if (!member(group, "density") && !member(group, "mass")) {
     refuse(reader, group, "needs 'density' or 'mass'");
   }
+  const double volume = reader->spec->axisymmetric ? revolved(body).volume : moments.area;
   const Setting *given = member(group, "inertia");
   if (member(group, "mass") && body->freedoms[2].free && !given) {
     refuse(reader, group, "a body that turns needs 'inertia' beside its 'mass'");
   }
   body->mass = as_at_least(reader, member(group, "mass"), 0,
-                           moments.area * as_at_least(reader, member(group, "density"), 0, 0));
+                           volume * as_at_least(reader, member(group, "density"), 0, 0));
   const double arm = hypot(moments.centroid[0], moments.centroid[1]),
                least = body->mass * arm * arm;
   const double even = body->mass * moments.polar / moments.area;

@@ -22,7 +22,8 @@ enum {
   ROW(OUTFLOW, "outflow", SIDE_IS_OPEN | SIDE_GIVES_PRESSURE)                                      \
   ROW(PRESSURE, "pressure",                                                                        \
       SIDE_IS_OPEN | SIDE_GIVES_PRESSURE | SIDE_GIVES_TANGENT | SIDE_NEEDS_PRESSURE)               \
-  ROW(PERIODIC, "periodic", 0)
+  ROW(PERIODIC, "periodic", 0)                                                                     \
+  ROW(AXIS, "axis", 0)
 
 #define BOUNDARY_CONSTANT(constant, name, traits) constant,
 typedef enum { BOUNDARY_TYPES(BOUNDARY_CONSTANT) } BoundaryType;

@@ -197,6 +197,7 @@ typedef struct {
   size_t input_bytes;
   Scope scope;
   GridAxis grid[2];
+  bool axisymmetric;         /* about y = 0 */
   double viscosity, density; /* the former is kinematic, and zero where it follows a law */
   Formula viscosity_law;     /* one that varies; over `law_density` it is kinematic */
   double law_density;
@@ -255,6 +256,17 @@ static inline bool is_zero(const Formula *formula) {
 
 static inline bool has_velocity(const Body *body) {
   return body->moves || body->has_surface || !is_zero(&body->spin);
+}
+
+/* Of the part above the axis, turned round it. */
+typedef struct {
+  double volume, area;
+} Revolved;
+
+Revolved revolved(const Body *body);
+
+static inline double reference_area(const Case *spec, const Body *body) {
+  return body->reference_length * (spec->axisymmetric ? M_PI / 4 * body->reference_length : 1);
 }
 
 /* Relative to the body's centre, before its rigid motion. */

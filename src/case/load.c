@@ -226,6 +226,7 @@ bool case_read(Case *spec, const CaseSource *source, Error *error) {
     return false;
   }
   (spec->reservoir ? read_flood : read_flow)(reader, root);
+  check_axisymmetry(reader, root);
   read_outputs(reader, root);
   return no_error(error);
 }

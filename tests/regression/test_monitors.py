@@ -93,7 +93,8 @@ def test_the_means_round_a_body_in_a_steady_flow_are_its_last_values(run):
 
 def test_the_oscillatory_shear_index_of_a_slow_pulse(run):
     """The wall bears the force 1 + 2 sin(2 pi t) at once."""
-    extra = 'forcing = { x = "1 + 2*sin(2*pi*t)"; };\noutput = { wall_averages = true; average_from = 1; };'
+    extra = 'forcing = { x = "1 + 2*sin(2*pi*t)"; };'
+    extra += "output = { wall_averages = true; average_from = 1; };"
     text = case(axis(2), axis(8, 2), 200, "end = 2;", extra, left=PERIODIC, right=PERIODIC)
     wall = run(text).table("surface_top")
     magnitude = 1 / 3 + 2 * np.sqrt(3) / np.pi

@@ -89,7 +89,8 @@ static void check_fetched_regions(Bodies *bodies, HostCuts *host, Error *error) 
     sums[host->regions[k + 1]][0] += outflow[k];
     sums[host->regions[k + 1]][1] += fabs(outflow[k]);
   }
-  const double noise = 1e-10 * domain->control.expected_speed * domain->mesh.smallest_width;
+  const double noise = 1e-10 * domain->control.expected_speed * domain->mesh.smallest_width *
+                       domain->mesh.mean_girth;
   for (size_t region = 1; region <= cells && no_error(error); region++) {
     if (fabs(sums[region][0]) > 1e-9 * sums[region][1] + noise) {
       report_region(domain, host, (int)region, sums[region][0], error);

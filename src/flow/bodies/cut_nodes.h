@@ -233,7 +233,8 @@ QS_INLINE void take_wall_velocities(const Mesh *mesh, const EmbeddedBoundary *bo
     sums[term->role] += term->weight * velocity;
   }
   const WallMotion motion = shared_motion(mesh, bodies, &node->shares, node);
-  node->wall_rhs = sums[CONDUCTANCE] + terms->kept * sums[NEGATIVE_CONDUCTANCE];
+  node->wall_rhs =
+      (sums[CONDUCTANCE] + terms->kept * sums[NEGATIVE_CONDUCTANCE]) * girth(mesh, c, node->j);
   node->solid_flow = node->sharp_solid_flow =
       node->open > 0 ? sums[CLOSED_SHARE] : motion.velocity[c];
   node->velocity = motion.velocity[c];
@@ -276,8 +277,8 @@ QS_INLINE void find_conductances(const Mesh *mesh, const EmbeddedBoundary *bodie
   node->open = node->fixed_open = face.open;
   node->offset[c] = node->offset_velocity = 0;
   node->offset[1 - c] = centroid_offset(cut);
-  node->conductances = conductances;
-  node->wall = walls.conductance[0] + kept * walls.conductance[1];
+  node->conductances = faces_times(conductances, girths_round(mesh, c, n));
+  node->wall = (walls.conductance[0] + kept * walls.conductance[1]) * girth(mesh, c, node->j);
   node->shares = shares_of_node(mesh, node, &face, &walls);
   node->lag = (Faces){0, 0, 0, 0};
   if (bodies->wall_terms) {

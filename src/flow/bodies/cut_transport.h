@@ -36,7 +36,7 @@ QS_INLINE double shed_slip(const Fields *f, const CutNode *node, double viscosit
   const double flow = hypot(height * node->carrier[c], length * node->carrier[1 - c]);
   const double closed = node->fixed_open - node->open;
   return 0.5 * closed * closed * qs_max(flow - SHEDDING_REYNOLDS * viscosity, 0) *
-         slip_at(f, c, node->i, node->j);
+         slip_at(f, c, node->i, node->j) * girth(&f->mesh, c, node->j);
 }
 
 QS_INLINE void advect_cut_node(const Fields *f, const MomentumTerms *terms,
@@ -50,7 +50,8 @@ QS_INLINE void advect_cut_node(const Fields *f, const MomentumTerms *terms,
   const Node n = node_of(mesh, c, node->i, node->j);
   const double along = mesh->axis[1 - c].width[n.across] * node->carrier[c];
   const double across = mesh->axis[c].gap[n.along] * node->carrier[1 - c];
-  const Faces flows = volume_flows(f, c, n), body_flows = {along, along, across, across};
+  const Faces flows = volume_flows(f, c, n), in_plane = {along, along, across, across};
+  const Faces body_flows = faces_times(in_plane, girths_round(mesh, c, n));
   const double volume = node_volume(mesh, c, n), own = velocity_at(f, c, 0)[n.at];
   /* A wall that has moved leaves some net outflow of volume, which must carry nothing. */
   const double outflow = convection(f, terms->viscosity, c, n, true, flows) -

@@ -23,7 +23,7 @@ typedef struct {
   double centre[2];
   double middle[2];     /* of the outline's box, from the centre */
   double reach, radius; /* the outline's greatest distance from the centre, and from the middle */
-  double speed, length; /* the reference, or zero */
+  double speed, length, area; /* the reference, or zero */
   int first_segment, end_segment;
   int first_vertex, end_vertex; /* of its wall, if any body has a velocity */
   double wall_reach, longest_edge,

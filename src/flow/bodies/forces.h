@@ -49,9 +49,8 @@ QS_INLINE double node_force(const Fields *f, const MomentumTerms *terms,
   const int c = node->component;
   const Node n = node_of(mesh, c, node->i, node->j);
   const Axis *along = &mesh->axis[c];
-  const double push =
-      mesh->axis[1 - c].width[n.across] *
-      (acting_pressure(f, projection, node, n, 0) - acting_pressure(f, projection, node, n, 1));
+  const double push = face_area(mesh, c, n) * (acting_pressure(f, projection, node, n, 0) -
+                                               acting_pressure(f, projection, node, n, 1));
   /* The control volume's own share of fluid is not quite its face's, and has weight and inertia. */
   const double behind = fluid_volume(mesh, home_cell(&mesh->axis[0], node->i - 1 + c),
                                      home_cell(&mesh->axis[1], node->j - c), true);
@@ -65,7 +64,7 @@ QS_INLINE double node_force(const Fields *f, const MomentumTerms *terms,
   const bool on_side = !along->periodic && (n.along == 0 || n.along == along->cells);
   if (on_side && !gives_pressure(mesh->sides[2 * c + (n.along > 0)].type[n.across])) {
     const int inside = n.along == 0; /* the side bears the open share */
-    return extra + (inside ? -1 : 1) * (1 - node->open) * mesh->axis[1 - c].width[n.across] *
+    return extra + (inside ? -1 : 1) * (1 - node->open) * face_area(mesh, c, n) *
                        acting_pressure(f, projection, node, n, inside);
   }
   return push + plain_friction(f, terms, node, n) - cut_inertia(f, node, n) +
@@ -81,8 +80,10 @@ QS_INLINE double torque_share(const Mesh *mesh, const EmbeddedBoundary *bodies, 
                               int body) {
   const int c = node->component;
   const double at = node_position(mesh, c, 1 - c, node->i, node->j);
-  return (c == 0 ? -1 : 1) * lever_arm(mesh, &bodies->poses[body], 1 - c, at) /
-         bodies->models[body].reach;
+  return (mesh->axisymmetric ? 0
+          : c == 0           ? -1
+                             : 1) *
+         lever_arm(mesh, &bodies->poses[body], 1 - c, at) / bodies->models[body].reach;
 }
 
 /* The rate at which a node's wall works on the fluid, in units of force times the speed scale. The
@@ -104,7 +105,8 @@ QS_INLINE double find_node_forces(const Fields *f, const MomentumTerms *terms,
     return 0;
   }
   CutNode *node = &f->mesh.cuts.nodes[k];
-  node->force = node_force(f, terms, projection, node);
+  const bool cancels = f->mesh.axisymmetric && node->component == 1; /* round the axis */
+  node->force = cancels ? 0 : node_force(f, terms, projection, node);
   bool rigid = true;
   for (int s = 0; !bodies->all_rigid && s < node->shares.count; s++) {
     rigid = rigid && is_rigid(&bodies->models[node->shares.body[s]]);
@@ -183,7 +185,7 @@ QS_INLINE void report_forces(const Projection *projection, const EmbeddedBoundar
     const double value = (double)*sum * bodies->tally->force_unit * (part == 2 ? model->reach : 1);
     row[part] = projection->density * value;
     if (model->length > 0) {
-      row[FORCE_PARTS + part] = 2 * value / (model->speed * model->speed * model->length) *
+      row[FORCE_PARTS + part] = 2 * value / (model->speed * model->speed * model->area) *
                                 (part == 2 ? -1 / model->length : 1);
     }
     *sum = 0;

@@ -81,6 +81,14 @@ static FreeModel free_model(const Case *spec, int b, double cell) {
   model.virtual_mass[2] = model.inertia + M_PI / 8 * squares * squares +
                           0.05 * cell * model.wall_moment[2] +
                           (body->shape.round ? 0 : 0.05 * M_PI * pow(longer, 4));
+  if (spec->axisymmetric) { /* the added mass lies between a sphere's and a disc's, or a ring's */
+    const Revolved solid = revolved(body);
+    const double radius = body->shape.centre[1] + box.high[1] + 0.5 * cell;
+    model.weight[0] = spec->gravity[0] * (model.mass - (spec->grid[0].periodic ? 0 : solid.volume));
+    model.virtual_mass[0] = model.virtual_mass[1] =
+        model.mass + qs_min(2.4 * pow(radius, 3), M_PI * half[1] * half[1] * 2 * M_PI * radius);
+    model.wall_moment[0] = solid.area;
+  }
   for (int k = 0; k < 3; k++) {
     model.stiffness[k] = body->freedoms[k].stiffness / spec->density;
     model.damping[k] = body->freedoms[k].damping / spec->density;

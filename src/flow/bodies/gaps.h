@@ -88,7 +88,7 @@ QS_INLINE void find_gap(const Mesh *mesh, const EmbeddedBoundary *bodies, const 
                  {gap.at[0], gap.at[1]}};
     found.normal[d] = inward(side);
     inside = inside && found.distance > 0;
-    if (!axis->periodic && found.distance < radius) {
+    if (!axis->periodic && found.distance < radius && mesh->sides[side].type[0] != AXIS) {
       keep_narrower(bodies, gaps, v->body, size, found, &gap);
     }
   }

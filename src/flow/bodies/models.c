@@ -32,7 +32,7 @@ static void upload_programs(QsPool *pool, const Domain *domain, const Body *body
   }
 }
 
-static BodyModel body_model(const Body *body) {
+static BodyModel body_model(const Case *spec, const Body *body) {
   const Outline *outline = &body->shape.outline;
   const Box box = bounding_box(outline);
   return (BodyModel){.centre = {body->shape.centre[0], body->shape.centre[1]},
@@ -42,6 +42,7 @@ static BodyModel body_model(const Body *body) {
                      .place = -1,
                      .speed = body->reference_speed,
                      .length = body->reference_length,
+                     .area = reference_area(spec, body),
                      .invert = body->shape.invert,
                      .round = body->shape.round,
                      .moves = body->moves,
@@ -92,7 +93,7 @@ void analyse_bodies(Bodies *bodies) {
     const Body *body = &spec->bodies[b];
     bodies->vary |=
         body->moves || (body->spin.uses | body->surface[0].uses | body->surface[1].uses) & USES_T;
-    models[b] = body_model(body);
+    models[b] = body_model(spec, body);
     upload_programs(&domain->host_pool, domain, body, &models[b]);
     if (have_velocity(bodies)) {
       add_wall_of(&walls, spec, b, cell_size_at(spec, body), &models[b]);

@@ -157,6 +157,7 @@ QS_INLINE void smooth_cut_node(const Mesh *mesh, const EmbeddedBoundary *bodies,
       -across * smooth_link(mesh, bodies, node, slope[1 - c], 1 - c, -1, &to->below, &wall);
   node->lag.above =
       across * smooth_link(mesh, bodies, node, slope[1 - c], 1 - c, 1, &to->above, &wall);
+  node->lag = faces_times(node->lag, girths_round(mesh, c, n));
   wall = qs_max(wall, 0);
 
   const double share = fixed > 0 ? open / fixed : 0, fixed_wall = share * node->wall;

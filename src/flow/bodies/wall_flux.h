@@ -37,7 +37,7 @@ QS_INLINE bool nodes_of_cell(const Mesh *mesh, int i, int j, bool irregular,
 }
 
 QS_INLINE double outward_area(const Mesh *mesh, int i, int j, int s) {
-  return -inward(s) * (s < BOTTOM ? mesh->axis[1].width[j] : mesh->axis[0].width[i]);
+  return -inward(s) * face_area(mesh, s / 2, node_of(mesh, s / 2, i, j + (s == TOP)));
 }
 
 QS_INLINE double closed_outflow(const Mesh *mesh, int i, int j, CutNode *const nodes[SIDES]) {

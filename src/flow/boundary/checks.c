@@ -47,19 +47,22 @@ bool check_balance(const Boundary *boundary, double time, ExitStatus status, Err
     const int side = (int)part->side;
     const Formula *normal = &part->velocity[side / 2];
     const double *faces = axis_along(mesh, side)->face;
-    const int samples = normal->uses & USES_SPACE ? SAMPLES : 1;
+    const int samples = normal->uses & USES_SPACE || mesh->axisymmetric ? SAMPLES : 1;
     const double width = (faces[part->last] - faces[part->first]) / samples;
     double last = 0;
     for (int k = 0; k < samples; k++) {
       const double at = faces[part->first] + (k + 0.5) * width;
-      const double flow = inward(side) * width * on_side(mesh, &normal->program, side, at, time);
+      const double y = side < BOTTOM ? at : mesh->axis[1].face[side & 1 ? mesh->axis[1].cells : 0];
+      const double flow = inward(side) * width * girth_at(mesh, y) *
+                          on_side(mesh, &normal->program, side, at, time);
       *(flow > 0 ? &in : &out) += fabs(flow);
       doubt += k > 0 ? 0.5 * fabs(flow - last) : 0;
       last = flow;
     }
   }
   /* Where the flow passes through zero, rounding is all that is left of it. */
-  doubt += 1e-6 * (in + out) + 1e-12 * domain->control.expected_speed * mesh->length;
+  doubt +=
+      1e-6 * (in + out) + 1e-12 * domain->control.expected_speed * mesh->length * mesh->mean_girth;
   if (fabs(in - out) > doubt) {
     set_error(
         error, status,

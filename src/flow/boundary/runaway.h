@@ -23,7 +23,7 @@ QS_INLINE Passage watch_for_runaway(const Fields *f, UNUSED const StepControl *c
   if (is_face(mesh, face) && !mesh->axis[d].periodic) {
     const int i = d == 0 ? on : face.k, j = d == 0 ? face.k : on;
     const double share = open_share_at(mesh, d, i, j, true);
-    const double width = share * mesh->axis[1 - d].width[face.k];
+    const double width = share * side_area(mesh, face);
     const double speed = share > 0 ? inward(face.side) * open_velocity(f, d, i, j, true) : 0;
     const int ghost = inside_of(&mesh->axis[d], face.side & 1).ghost;
     passage.work = speed * width * pressure_in(f, d, ghost, face.k);

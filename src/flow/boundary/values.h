@@ -34,7 +34,8 @@ QS_INLINE double given_normal(const Mesh *mesh, const BoundaryValues *boundary, 
   const double middle = on_side(mesh, program, face.side, centre, t);
   const double low = on_side(mesh, program, face.side, centre - reach, t);
   const double high = on_side(mesh, program, face.side, centre + reach, t);
-  return middle + (low + high - 2 * middle) * (5.0 / 18);
+  const double skew = face.side < BOTTOM ? reach * mesh->girths.curvature[0][face.k] : 0;
+  return middle + (low + high - 2 * middle + skew * (high - low)) * (5.0 / 18);
 }
 
 /* Where two parts meet, their values are averaged. */
@@ -87,8 +88,7 @@ QS_INLINE BoundaryFlow sample_boundary(const Fields *f, const BoundaryValues *bo
     boundary->sides[face.side].normal[face.k] = given_normal(mesh, boundary, face, t);
     boundary->sides[face.side].pressure[face.k] = side_pressure(mesh, boundary, face, t);
     const int c = face.side / 2, on = face.side & 1 ? mesh->axis[c].cells : 0;
-    const double flow = boundary->sides[face.side].normal[face.k] *
-                        axis_along(mesh, face.side)->width[face.k] *
+    const double flow = boundary->sides[face.side].normal[face.k] * side_area(mesh, face) *
                         open_share_at(mesh, c, c == 0 ? on : face.k, c == 0 ? face.k : on, true);
     totals.inflow = inward(face.side) * flow;
     totals.gross_flow = fabs(flow);

@@ -50,7 +50,8 @@ static void add_flows(Diagnostics *diagnostics, const Part *part, double flows[2
   read_samples(diagnostics, points, count, values);
   for (int k = 0; k < count; k++) {
     const double entering =
-        inward((int)part->side) * values[k * width + d] * along->width[part->first + k];
+        inward((int)part->side) * values[k * width + d] *
+        side_area(&diagnostics->domain->mesh, (BoundaryFace){(int)part->side, part->first + k});
     flows[entering < 0] += fabs(entering);
   }
   arena_free(&scratch);
@@ -65,8 +66,8 @@ void watch_backflow(Backflow *backflow, Diagnostics *diagnostics) {
     }
   }
   /* A trickle does not count, whichever way it goes. */
-  const double trickle =
-      0.05 * diagnostics->domain->now.max_speed_scale * diagnostics->domain->mesh.length;
+  const double trickle = 0.05 * diagnostics->domain->now.max_speed_scale *
+                         diagnostics->domain->mesh.length * diagnostics->domain->mesh.mean_girth;
   for (int side = 0; side < SIDES; side++) {
     const double share = flows[side][0] / qs_max(flows[side][0] + flows[side][1], trickle);
     if (share > backflow->share[side]) {

@@ -99,7 +99,8 @@ void watch_coarseness(Coarseness *coarseness, Diagnostics *diagnostics) {
   if (now->fluid_speed > 1e-6 * now->max_speed_scale || found.damped > 0) {
     coarseness->zigzags = qs_max(found.zigzags / qs_max(found.nodes, 1), coarseness->zigzags);
   }
-  const double power = pow(now->fluid_speed, 3) * diagnostics->domain->mesh.length;
+  const double power = pow(now->fluid_speed, 3) * diagnostics->domain->mesh.length *
+                       diagnostics->domain->mesh.mean_girth;
   coarseness->damped += found.damped > TRIFLING_DAMPING * power ? found.damped : 0;
   coarseness->resolved += found.resolved;
   for (int side = 0; side < SIDES; side++) {

@@ -15,14 +15,15 @@ typedef struct {
 /* The stream function at the cells' corners: along the bottom side, then up each column. */
 QS_INLINE void integrate_bottom(const Fields *f, const Export *a) {
   for (int i = 0; i < f->mesh.axis[0].cells; i++) {
-    a->stream[i + 1] = a->stream[i] - newest_velocity(f, 1, i, 0) * f->mesh.axis[0].width[i];
+    a->stream[i + 1] = a->stream[i] - newest_velocity(f, 1, i, 0) * f->mesh.axis[0].width[i] *
+                                          girth(&f->mesh, 1, 0);
   }
 }
 
 QS_INLINE void integrate_columns(const Fields *f, const Export *a, int i) {
   double stream = a->stream[i];
   for (int j = 0; j < f->mesh.axis[1].cells; j++) {
-    stream += newest_velocity(f, 0, i, j) * f->mesh.axis[1].width[j];
+    stream += newest_velocity(f, 0, i, j) * f->mesh.axis[1].width[j] * girth(&f->mesh, 0, j);
     a->stream[place(&f->mesh, i, j + 1)] = stream;
   }
 }

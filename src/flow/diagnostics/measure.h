@@ -56,7 +56,8 @@ QS_INLINE Measures measure(const Fields *f, const Damping *damping,
         open_share_at(mesh, 0, i, j, irregular) + open_share_at(mesh, 0, i, j - 1, irregular) +
             open_share_at(mesh, 1, i, j, irregular) + open_share_at(mesh, 1, i - 1, j, irregular) >
         0;
-    totals.enstrophy = wet ? 0.5 * vorticity * vorticity * x->gap[i] * y->gap[j] : 0;
+    totals.enstrophy =
+        wet ? 0.5 * vorticity * vorticity * x->gap[i] * (y->gap[j] * girth(mesh, 1, j)) : 0;
   }
   if (!irregular || (i < x->cells && j < y->cells && is_live(mesh, i, j, irregular))) {
     const double west = newest_velocity(f, 0, i, j), east = newest_velocity(f, 0, i + 1, j);
@@ -67,10 +68,12 @@ QS_INLINE Measures measure(const Fields *f, const Damping *damping,
     totals.excess_speed =
         qs_max(qs_max(across - damping->threshold[0][1][i], up - damping->threshold[1][1][j]), 0);
     totals.courant_rate = across * x->per_width[i] + up * y->per_width[j];
-    totals.divergence =
-        fabs(net_outflow(f, i, j, irregular)) * qs_min(x->per_width[i], y->per_width[j]);
-    totals.split_rate = qs_max(across * x->per_width[i], up * y->per_width[j]) +
-                        fabs(east - west) * x->per_width[i];
+    totals.divergence = fabs(net_outflow(f, i, j, irregular)) *
+                        qs_min(x->per_width[i], y->per_width[j]) * per_girth(mesh, 0, j);
+    totals.split_rate =
+        qs_max(across * x->per_width[i],
+               up * (y->per_width[j] * girth(mesh, 1, j + 1) * per_girth(mesh, 0, j))) +
+        fabs(east - west) * x->per_width[i];
   }
   return totals;
 }
@@ -82,7 +85,7 @@ QS_INLINE double splitting_ratio(const Fields *f, double correction_squared,
                                  const Measures *totals) {
   const Mesh *mesh = &f->mesh;
   const double noise = 1e-6 * f->integrator->fluid_speed;
-  if (!(correction_squared > noise * noise * mesh->area && totals->roughness > 0)) {
+  if (!(correction_squared > noise * noise * domain_volume(mesh) && totals->roughness > 0)) {
     return 0;
   }
   const double h2 = mesh->area / ((double)mesh->axis[0].cells * mesh->axis[1].cells);
@@ -138,9 +141,10 @@ QS_INLINE OpeningIntegrals monitor_opening(const Fields *f, const Projection *pr
   const int on = side & 1 ? mesh->axis[c].cells : 0;
   const int i = c == 0 ? on : k, j = c == 0 ? k : on;
   const Node n = node_of(mesh, c, i, j);
-  const double width = is_open(mesh->sides[side].type[k])
-                           ? axis_along(mesh, side)->width[k] * open_share_at(mesh, c, i, j, true)
-                           : 0;
+  const double width =
+      is_open(mesh->sides[side].type[k])
+          ? side_area(mesh, (BoundaryFace){side, k}) * open_share_at(mesh, c, i, j, true)
+          : 0;
   const double flow = width * inward(side) * open_velocity(f, c, i, j, true);
   const double pressure =
       true_pressure(mesh, projection, f->pressure[side & 1 ? n.at : n.at - n.ahead], i, j);

@@ -77,7 +77,7 @@ QS_INLINE double damping_loss(const Fields *f, const MomentumTerms *terms, int c
   const Node n = node_of(&f->mesh, c, i, j);
   const DampingFlux flux = damping_flux(f, &terms->damping, c, d, i, j, 0, irregular);
   const double area = c == d ? f->mesh.axis[1 - c].width[n.across] : f->mesh.axis[c].gap[n.along];
-  return area * flux.weight * flux.curvature * flux.curvature;
+  return area * girth(&f->mesh, c, j) * flux.weight * flux.curvature * flux.curvature;
 }
 
 QS_INLINE void judge_node(const Fields *f, const MomentumTerms *terms, int c, int i, int j,

@@ -68,8 +68,8 @@ static double wall_stress(const Case *spec, const Mesh *mesh, const SurfacePoint
   const double *at = point->wall.at;
   double inputs[INPUTS] = {[INPUT_SHEAR_RATE] = fabs(shear_rate),
                            [INPUT_CELL_SIZE] =
-                               sqrt(cell_volume(mesh, cell_holding(&mesh->axis[0], at[0]),
-                                                cell_holding(&mesh->axis[1], at[1])))};
+                               sqrt(cell_area(mesh, cell_holding(&mesh->axis[0], at[0]),
+                                              cell_holding(&mesh->axis[1], at[1])))};
   for (int k = 0; k < law->scalar_count; k++) {
     inputs[INPUT_SCALARS + k] = on_wall[FIRST_SCALAR + law->scalars[k]];
   }

@@ -14,6 +14,12 @@ typedef struct {
   double behind, ahead, below, above;
 } Faces;
 
+QS_INLINE Faces faces_times(Faces a, Faces b) {
+  const Faces product = {a.behind * b.behind, a.ahead * b.ahead, a.below * b.below,
+                         a.above * b.above};
+  return product;
+}
+
 /* Where a grid line crosses an outline. Once the line is sorted, `body` owns what follows, and
  * `twin` is a second body whose outline meets the fluid at the same point, or NO_BODY. */
 typedef struct {

@@ -83,14 +83,17 @@ QS_INLINE double corner_gradients(const Mesh *mesh, const Velocity *velocity, in
              mesh->axis[0].per_gap[i];
 }
 
-/* 2 (du/dx)^2 + 2 (dv/dy)^2 in a cell. */
+/* 2 (du/dx)^2 + 2 (dv/dy)^2 + 2 (v / radius)^2 in a cell. */
 QS_INLINE double squared_stretching(const Mesh *mesh, const Velocity *velocity, int i, int j) {
   const int at = place(mesh, i, j);
   const double x = (component_at(velocity, 0, at + 1) - component_at(velocity, 0, at)) *
                    mesh->axis[0].per_width[i];
   const double y = (component_at(velocity, 1, at + mesh->pitch) - component_at(velocity, 1, at)) *
                    mesh->axis[1].per_width[j];
-  return 2 * (x * x + y * y);
+  const double hoop =
+      (component_at(velocity, 1, at + mesh->pitch) + component_at(velocity, 1, at)) *
+      (0.5 * mesh->girths.curvature[0][j]);
+  return 2 * (x * x + y * y + hoop * hoop);
 }
 
 QS_INLINE double mean_of_corners(const Mesh *mesh, const Velocity *velocity, int i, int j,
@@ -164,8 +167,7 @@ QS_INLINE FieldPoint cell_point(const Mesh *mesh, const FieldProgram *formula,
                                          ? plain_shear_rate(mesh, velocity, i, j)
                                          : shear_rate_by_wall(mesh, velocity, i, j);
   }
-  point.inputs[INPUT_CELL_SIZE] =
-      formula->uses & USES_CELL_SIZE ? sqrt(cell_volume(mesh, i, j)) : 0;
+  point.inputs[INPUT_CELL_SIZE] = formula->uses & USES_CELL_SIZE ? sqrt(cell_area(mesh, i, j)) : 0;
   for (int k = 0; k < formula->scalar_count; k++) {
     point.inputs[INPUT_SCALARS + k] = formula->scalars[k][at];
   }

@@ -29,9 +29,11 @@ QS_INLINE double open_velocity(const Fields *f, int c, int i, int j, bool irregu
 }
 
 QS_INLINE double net_outflow(const Fields *f, int i, int j, bool irregular) {
+  const Mesh *mesh = &f->mesh;
   return (newest_velocity(f, 0, i + 1, j) - newest_velocity(f, 0, i, j)) *
-             f->mesh.axis[1].width[j] +
-         (newest_velocity(f, 1, i, j + 1) - newest_velocity(f, 1, i, j)) *
-             f->mesh.axis[0].width[i] -
+             (mesh->axis[1].width[j] * girth(mesh, 0, j)) +
+         (newest_velocity(f, 1, i, j + 1) * girth(mesh, 1, j + 1) -
+          newest_velocity(f, 1, i, j) * girth(mesh, 1, j)) *
+             mesh->axis[0].width[i] -
          wall_source(&f->mesh, i, j, irregular);
 }

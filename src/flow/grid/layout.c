@@ -26,16 +26,58 @@ static const double *upload_from_ghost(QsPool *pool, const double *table, int ce
   return copy ? copy + 1 : NULL;
 }
 
-static AxisCoefficients upload_coefficients(QsPool *pool, float *const tables[3], int count) {
-  return (AxisCoefficients){qs_pool_upload(pool, tables[0], (size_t)count, sizeof(float)),
-                            qs_pool_upload(pool, tables[1], (size_t)count, sizeof(float)),
-                            qs_pool_upload(pool, tables[2], (size_t)count, sizeof(float))};
+enum { LOW, HIGH, REACH, HOOP, COEFFICIENTS };
+
+static AxisCoefficients upload_coefficients(QsPool *pool, float *const tables[COEFFICIENTS],
+                                            int count) {
+  const float *copies[COEFFICIENTS];
+  for (int t = 0; t < COEFFICIENTS; t++) {
+    copies[t] = qs_pool_upload(pool, tables[t], (size_t)count, sizeof(float));
+  }
+  return (AxisCoefficients){copies[LOW], copies[HIGH], copies[REACH], copies[HOOP]};
+}
+
+/* On the host. Rows go on to one beyond the last face. */
+static Girths girths_along(Arena *arena, const GridAxis *grid, bool radial) {
+  const int n = grid->cells;
+  Girths girths;
+  for (int c = 0; c < 2; c++) {
+    double *tables = arena_array(arena, 3 * ((size_t)n + 3), sizeof *tables);
+    double *at = tables + 1, *per = at + n + 3, *curvature = per + n + 3;
+    for (int k = -1; k <= n + 1; k++) {
+      const int face = k < 0 ? 0 : k > n ? n : k;
+      const double radius =
+          grid->faces[face] + (c == 0 && k >= 0 && k < n ? width_of(grid, k) / 2 : 0);
+      at[k] = radial ? 2 * M_PI * radius : 1;
+      per[k] = at[k] > 0 ? 1 / at[k] : 0;
+      curvature[k] = radial ? 2 * M_PI * per[k] : 0;
+    }
+    girths.at[c] = at;
+    girths.per[c] = per;
+    girths.curvature[c] = curvature;
+  }
+  return girths;
+}
+
+static Girths lay_out_girths(QsPool *pool, const GridAxis *grid, bool radial) {
+  Arena scratch = {0};
+  Girths girths = girths_along(&scratch, grid, radial);
+  for (int c = 0; c < 2; c++) {
+    girths.at[c] = upload_from_ghost(pool, girths.at[c], grid->cells + 1);
+    girths.per[c] = upload_from_ghost(pool, girths.per[c], grid->cells + 1);
+    girths.curvature[c] = upload_from_ghost(pool, girths.curvature[c], grid->cells + 1);
+  }
+  arena_free(&scratch);
+  return girths;
 }
 
 /* Returns the largest sum of a node's coefficients towards other nodes on this axis. */
-static double lay_out_axis(QsPool *pool, const GridAxis *grid, double unit, Axis *axis) {
+static double lay_out_axis(QsPool *pool, const GridAxis *grid, bool radial, double unit,
+                           Axis *axis) {
   Arena scratch = {0};
   const int n = grid->cells;
+  const Girths girths = girths_along(&scratch, grid, radial);
+  const double *const *girth = girths.at, *const *per_girth = girths.per;
   enum { CENTRE, WIDTH, PER_WIDTH, GAP, PER_GAP, TABLES };
   double *table[TABLES];
   for (int t = 0; t < TABLES; t++) {
@@ -49,7 +91,6 @@ static double lay_out_axis(QsPool *pool, const GridAxis *grid, double unit, Axis
     table[GAP][k] = k < 0 ? 0 : (table[WIDTH][k - 1] + width) / 2;
     table[PER_GAP][k] = k < 0 ? 0 : 1 / table[GAP][k];
   }
-  enum { LOW, HIGH, REACH, COEFFICIENTS };
   float *face[COEFFICIENTS], *centre[COEFFICIENTS];
   for (int t = 0; t < COEFFICIENTS; t++) {
     face[t] = arena_array(&scratch, (size_t)n + 1, sizeof(float));
@@ -58,11 +99,16 @@ static double lay_out_axis(QsPool *pool, const GridAxis *grid, double unit, Axis
   double strongest = 0;
   for (int k = 0; k <= n; k++) {
     const double at_face = unit * table[PER_GAP][k], at_centre = unit * table[PER_WIDTH][k];
-    face[LOW][k] = (float)(at_face * unit * table[PER_WIDTH][k - 1]);
-    face[HIGH][k] = (float)(at_face * at_centre);
+    face[LOW][k] =
+        (float)(at_face * unit * table[PER_WIDTH][k - 1] * girth[0][k - 1] * per_girth[1][k]);
+    face[HIGH][k] = (float)(at_face * at_centre * girth[0][k] * per_girth[1][k]);
     face[REACH][k] = (float)at_face;
-    centre[LOW][k] = face[HIGH][k];
-    centre[HIGH][k] = k < n ? (float)(at_centre * unit * table[PER_GAP][k + 1]) : 0;
+    face[HOOP][k] = (float)pow(unit * girths.curvature[1][k], 2);
+    centre[LOW][k] = (float)(at_face * at_centre * girth[1][k] * per_girth[0][k]);
+    centre[HIGH][k] =
+        k < n
+            ? (float)(at_centre * unit * table[PER_GAP][k + 1] * girth[1][k + 1] * per_girth[0][k])
+            : 0;
     centre[REACH][k] = (float)at_centre;
     const float inner = (table[WIDTH][k - 1] > 0 ? centre[LOW][k] : 0) +
                         (k < n && table[WIDTH][k + 1] > 0 ? centre[HIGH][k] : 0);
@@ -117,11 +163,15 @@ Mesh lay_out_mesh(QsPool *pool, const Case *spec) {
                .length = qs_min(lx, ly),
                .smallest_width = finest_width(spec),
                .area = lx * ly,
+               .mean_girth = spec->axisymmetric ? M_PI * (2 * grid[1].faces[0] + ly) : 1,
+               .girths = lay_out_girths(pool, &grid[1], spec->axisymmetric),
+               .axisymmetric = spec->axisymmetric,
                .closed = true,
                .mark_reach = (spec->solver.central ? 2 : 3) + (has_moving_body(spec) ? 3 : 0),
                .least_porosity = 1};
   for (int d = 0; d < 2; d++) {
-    mesh.max_row_sum += lay_out_axis(pool, &grid[d], mesh.smallest_width, &mesh.axis[d]);
+    mesh.max_row_sum += lay_out_axis(pool, &grid[d], d == 1 && spec->axisymmetric,
+                                     mesh.smallest_width, &mesh.axis[d]);
     mesh.min_row_sum += 2 * pow(mesh.smallest_width / largest_width(&grid[d]), 2);
   }
   /* A node in a cut face can be nearer to its neighbour than any other. */

@@ -5,16 +5,20 @@
  * ghost cell has no width, so a ghost holds the value on the side itself.
  *
  * Formulas for velocity component c are written once for both: "along" is axis c, "across" the
- * other one. */
+ * other one.
+ *
+ * An axisymmetric flow has its axis at y = 0. Each area and volume is that in the plane times its
+ * girth, which is the circumference there, and 1 in a planar flow. */
 #pragma once
 
 #include "case/boundary_type.h"
 #include "flow/grid/cut_cells.h"
 
 /* The viscous conductances of a node to its neighbours below and above, per unit volume, and one
- * over its volume's length. The unit is the smallest cell side. */
+ * over its volume's length; and along y, the hoop stress's own. The unit is the smallest cell side.
+ */
 typedef struct {
-  const float *low, *high, *reach;
+  const float *low, *high, *reach, *hoop;
 } AxisCoefficients;
 
 typedef struct {
@@ -25,6 +29,13 @@ typedef struct {
   const double *gap, *per_gap;              /* [0, cells]: between the centres beside a face */
   AxisCoefficients at_face, at_centre;
 } Axis;
+
+/* By rows, from -1: at the cells' centres, and at their bottom faces. Inverses are 0 on the axis.
+ */
+typedef struct {
+  const double *at[2], *per[2];
+  const double *curvature[2]; /* one over the radius */
+} Girths;
 
 /* What stands on a side of the domain. */
 typedef struct {
@@ -37,12 +48,15 @@ typedef struct {
  * Only then are the sides, the cut cells and the porosity looked at. */
 typedef struct {
   Axis axis[2];
+  Girths girths;
+  bool axisymmetric;
   int pitch;
   int origin;                          /* the place of (0, 0) in a padded array */
   int size;                            /* of a padded array */
   double length, smallest_width, area; /* length is the domain's shorter side */
-  double max_row_sum;                  /* of a node's coefficients towards other nodes */
-  double min_row_sum;                  /* away from the sides */
+  double mean_girth;
+  double max_row_sum; /* of a node's coefficients towards other nodes */
+  double min_row_sum; /* away from the sides */
   SideTypes sides[SIDES];
   bool closed;    /* no side gives a pressure */
   uint8_t *marks; /* of the irregular stretches of each row; NULL without bodies and zones */
@@ -72,8 +86,43 @@ QS_INLINE Node node_of(const Mesh *mesh, int c, int i, int j) {
                 c == 0 ? mesh->pitch : 1};
 }
 
+/* At component c's nodes in row j. Those of u serve for the cells. */
+QS_INLINE double girth(const Mesh *mesh, int c, int j) {
+  return mesh->girths.at[c][j];
+}
+
+QS_INLINE double per_girth(const Mesh *mesh, int c, int j) {
+  return mesh->girths.per[c][j];
+}
+
+QS_INLINE double girth_at(const Mesh *mesh, double y) {
+  return mesh->axisymmetric ? 2 * M_PI * qs_max(y, 0) : 1;
+}
+
+QS_INLINE int row_of(int c, Node n) {
+  return c == 0 ? n.across : n.along;
+}
+
+/* At the faces of a node's control volume. */
+QS_INLINE Faces girths_round(const Mesh *mesh, int c, Node n) {
+  const int j = row_of(c, n);
+  const Faces round = {girth(mesh, 0, j - c), girth(mesh, 0, j), girth(mesh, 1, j),
+                       girth(mesh, 1, j + 1 - c)};
+  return round;
+}
+
+/* Of the cell's face that holds a node. */
+QS_INLINE double face_area(const Mesh *mesh, int c, Node n) {
+  return mesh->axis[1 - c].width[n.across] * girth(mesh, c, row_of(c, n));
+}
+
 QS_INLINE double node_volume(const Mesh *mesh, int c, Node n) {
-  return mesh->axis[c].gap[n.along] * mesh->axis[1 - c].width[n.across];
+  return mesh->axis[c].gap[n.along] * face_area(mesh, c, n);
+}
+
+/* The hoop stress slows the radial velocity at this rate, over the viscosity. */
+QS_INLINE double hoop_rate(const Mesh *mesh, int c, int j) {
+  return c == 1 ? mesh->girths.curvature[1][j] * mesh->girths.curvature[1][j] : 0;
 }
 
 /* Where component c's node (i, j) lies on axis d. */
@@ -87,12 +136,20 @@ QS_INLINE bool is_distinct(const Mesh *mesh, int c, Node n) {
   return n.across < mesh->axis[1 - c].cells && (n.along < along->cells || !along->periodic);
 }
 
-QS_INLINE double cell_volume(const Mesh *mesh, int i, int j) {
+QS_INLINE double cell_area(const Mesh *mesh, int i, int j) {
   return mesh->axis[0].width[i] * mesh->axis[1].width[j];
 }
 
+QS_INLINE double cell_volume(const Mesh *mesh, int i, int j) {
+  return mesh->axis[0].width[i] * (mesh->axis[1].width[j] * girth(mesh, 0, j));
+}
+
 QS_INLINE double per_cell_volume(const Mesh *mesh, int i, int j) {
-  return mesh->axis[0].per_width[i] * mesh->axis[1].per_width[j];
+  return mesh->axis[0].per_width[i] * (mesh->axis[1].per_width[j] * per_girth(mesh, 0, j));
+}
+
+QS_INLINE double domain_volume(const Mesh *mesh) {
+  return mesh->area * mesh->mean_girth;
 }
 
 QS_INLINE int wrapped(const Axis *axis, int k) {

@@ -35,6 +35,11 @@ QS_INLINE bool is_face(const Mesh *mesh, BoundaryFace face) {
   return face.k < axis_along(mesh, face.side)->cells;
 }
 
+QS_INLINE double side_area(const Mesh *mesh, BoundaryFace face) {
+  const int row = face.side < BOTTOM ? face.k : face.side & 1 ? mesh->axis[1].cells : 0;
+  return axis_along(mesh, face.side)->width[face.k] * girth(mesh, face.side / 2, row);
+}
+
 /* 1 where a positive velocity enters the domain, -1 where it leaves. */
 QS_INLINE int inward(int side) {
   return side & 1 ? -1 : 1;

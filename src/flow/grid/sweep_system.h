@@ -97,6 +97,15 @@ QS_INLINE FivePoint coefficients_at(const SweepSystem *system, int i, int j) {
   return (FivePoint){x->low[i], x->high[i], y->low[j], y->high[j]};
 }
 
+/* What a node's diagonal has besides its neighbours' coefficients. */
+QS_INLINE float inertia_with_hoop(float diffusion, float hoop) {
+  return qs_multiply_add(diffusion, hoop, 1);
+}
+
+QS_INLINE float inertia_in_row(const SweepSystem *system, int j) {
+  return inertia_with_hoop(system->sweeps->diffusion, system->coefficients[1].hoop[j]);
+}
+
 /* What implicit convection adds to the west and south coefficients, and takes from the others. */
 typedef struct {
   float x, y;
@@ -152,7 +161,8 @@ QS_INLINE FivePoint stencil_at(const Mesh *mesh, const SweepSystem *system, bool
     convective = (Convection){per_speed.x * (float)(behind.u + ahead.u),
                               per_speed.y * (float)(behind.v + ahead.v)};
   }
-  return stencil_of(1, system->sweeps->diffusion, coefficients_at(system, i, j), convective)
+  return stencil_of(inertia_in_row(system, j), system->sweeps->diffusion,
+                    coefficients_at(system, i, j), convective)
       .coefficients;
 }
 

@@ -52,7 +52,7 @@ QS_INLINE Faces plain_conductances(const Mesh *mesh, int c, Node n, bool irregul
       height * along->per_width[n.along - 1], height * along->per_width[n.along],
       is_stress_free(mesh, c, n, 0, irregular) ? 0 : length * across->per_gap[n.across],
       is_stress_free(mesh, c, n, 1, irregular) ? 0 : length * across->per_gap[n.across + 1]};
-  return conductances;
+  return faces_times(conductances, girths_round(mesh, c, n));
 }
 
 QS_INLINE double friction(Faces conductances, const double *q, Node n) {
@@ -83,7 +83,7 @@ QS_INLINE double normal_advected(const Fields *f, double viscosity, int side, in
   if (inflow <= 0 || !gives_pressure(type)) {
     return own;
   }
-  const double speed = inflow * axis_along(&f->mesh, side)->per_width[k];
+  const double speed = inflow / side_area(&f->mesh, (BoundaryFace){side, k});
   return type == OUTFLOW || f->integrator->runaway_time > 0
              ? 0.5 * own
              : own + upwind_share(&f->mesh, viscosity, side, speed) * (next - own);
@@ -99,7 +99,9 @@ QS_INLINE double tangent_advected(const Mesh *mesh, double viscosity, int side, 
   if (!types->dirichlet[k]) {
     return inflow > 0 && (before == OUTFLOW || after == OUTFLOW) ? 0.5 * ghost : ghost;
   }
-  const double speed = is_open(before) || is_open(after) ? -inflow * along->per_gap[k] : 0;
+  const int row = side < BOTTOM ? k : side & 1 ? mesh->axis[1].cells : 0;
+  const double speed =
+      is_open(before) || is_open(after) ? -inflow * along->per_gap[k] * per_girth(mesh, 1, row) : 0;
   return ghost + upwind_share(mesh, viscosity, side, speed) * (inside - ghost);
 }
 
@@ -109,9 +111,19 @@ QS_INLINE Faces volume_flows(const Fields *f, int c, Node n) {
   const double *q = velocity_at(f, c, 0) + n.at, *other = velocity_at(f, 1 - c, 0) + n.at;
   const double half = 0.5 * f->mesh.axis[1 - c].width[n.across];
   const double back = 0.5 * along->width[n.along - 1], front = 0.5 * along->width[n.along];
-  const Faces flow = {half * (q[0] + q[-n.ahead]), half * (q[0] + q[n.ahead]),
-                      back * other[-n.ahead] + front * other[0],
-                      back * other[n.above - n.ahead] + front * other[n.above]};
+  const int j = row_of(c, n);
+  if (c == 0) {
+    const Faces flow = {half * (q[0] + q[-n.ahead]), half * (q[0] + q[n.ahead]),
+                        back * other[-n.ahead] + front * other[0],
+                        back * other[n.above - n.ahead] + front * other[n.above]};
+    return faces_times(flow, girths_round(&f->mesh, c, n));
+  }
+  const double own = girth(&f->mesh, 1, j) * q[0], inner = back * girth(&f->mesh, 0, j - 1),
+               outer = front * girth(&f->mesh, 0, j);
+  const Faces flow = {half * (own + girth(&f->mesh, 1, j - 1) * q[-n.ahead]),
+                      half * (own + girth(&f->mesh, 1, j + 1) * q[n.ahead]),
+                      inner * other[-n.ahead] + outer * other[0],
+                      inner * other[n.above - n.ahead] + outer * other[n.above]};
   return flow;
 }
 
@@ -177,9 +189,13 @@ QS_INLINE double momentum_residual(const Fields *f, const MomentumTerms *terms, 
   const Node n = node_of(&f->mesh, c, i, j);
   const CutNode *node = cut_node(&f->mesh, c, i, j, irregular);
   const double per_length = f->mesh.axis[c].per_gap[n.along];
-  const double per_volume = per_length * f->mesh.axis[1 - c].per_width[n.across];
+  const double per_volume =
+      per_length * f->mesh.axis[1 - c].per_width[n.across] * per_girth(&f->mesh, c, j);
+  const double hoop =
+      c == 1 ? terms->viscosity * hoop_rate(&f->mesh, c, j) * open_velocity(f, c, i, j, irregular)
+             : 0;
   const double push = forcing_at(terms, c, i, j) + porous_force(f, terms, c, i, j, irregular) -
-                      (f->pressure[n.at] - f->pressure[n.at - n.ahead]) * per_length;
+                      hoop - (f->pressure[n.at] - f->pressure[n.at - n.ahead]) * per_length;
   if (node) {
     return push + (terms->viscosity * cut_friction(f, node) - cut_inertia(f, node, n) +
                    node->cut_correction) *

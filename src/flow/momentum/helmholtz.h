@@ -53,7 +53,9 @@ QS_INLINE void assemble_component(const Fields *f, const MomentumTerms *terms,
   const CutNode *node = cut_node(mesh, c, i, j, irregular);
   const Faces conductances = node ? node->conductances : plain_conductances(mesh, c, n, irregular);
   const double weight = (node ? node->open : 1) * node_volume(mesh, c, n) / terms->viscosity;
-  const double diagonal = (f->integrator->gamma + drag_at(terms, c, n.at, irregular)) * weight +
+  const double diagonal = (f->integrator->gamma + drag_at(terms, c, n.at, irregular) +
+                           terms->viscosity * hoop_rate(mesh, c, j)) *
+                              weight +
                           conductance_sum(conductances) + (node ? node->wall : 0);
   const double behind = off_diagonal(mesh, c, i - 1 + c, j - c, irregular, conductances.behind) *
                         qs_max(viscous->helmholtz[c].unknown_on_side[n.across], n.along != 1);

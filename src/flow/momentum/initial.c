@@ -72,7 +72,7 @@ static double curl(const Mesh *mesh, const double *stream, int c, int i, int j) 
     return 0;
   }
   return (c == 0 ? 1 : -1) * (stream[n.at + n.above] - stream[n.at]) *
-         mesh->axis[1 - c].per_width[n.across];
+         mesh->axis[1 - c].per_width[n.across] * per_girth(mesh, c, j);
 }
 
 /* Returns the largest magnitude of the curl. */

@@ -16,9 +16,11 @@ typedef struct {
 QS_INLINE void assemble_stream_function(const StreamProblem *a, int li, int lj, bool irregular) {
   const Axis *x = &a->mesh.axis[0], *y = &a->mesh.axis[1];
   const int i = li + !x->periodic, j = lj + !y->periodic;
-  const double west = y->gap[j] * x->per_width[i - 1], south = x->gap[i] * y->per_width[j - 1];
-  store_row(&a->rows, li, lj, irregular,
-            west + y->gap[j] * x->per_width[i] + south + x->gap[i] * y->per_width[j], west, south);
+  const double height = y->gap[j] * per_girth(&a->mesh, 1, j), west = height * x->per_width[i - 1];
+  const double south = x->gap[i] * y->per_width[j - 1] * per_girth(&a->mesh, 0, j - 1),
+               north = x->gap[i] * y->per_width[j] * per_girth(&a->mesh, 0, j);
+  store_row(&a->rows, li, lj, irregular, west + height * x->per_width[i] + south + north, west,
+            south);
   a->rows.rhs[lj * a->rows.nx + li] =
       (evaluate(&a->vorticity, x->face[i], y->face[j], 0) - a->mean) * x->gap[i] * y->gap[j];
 }

@@ -27,7 +27,7 @@ QS_INLINE Faces weighted_faces(Faces values, Faces weights, double base) {
 }
 
 /* div(nu (grad u)') over a node's volume, with nu less `base`. A constant adds grad div u, or zero.
- */
+ * The hoop stress's part is left out: it is zero if `base` is the node's own viscosity. */
 QS_INLINE double transposed_friction(const Mesh *mesh, const Velocity *velocity, int c, Node n,
                                      Faces nu, double base) {
   const Axis *along = &mesh->axis[c];
@@ -38,6 +38,6 @@ QS_INLINE double transposed_friction(const Mesh *mesh, const Velocity *velocity,
       component_at(velocity, 1 - c, n.at - n.ahead) - component_at(velocity, 1 - c, n.at),
       component_at(velocity, 1 - c, n.at + n.above) -
           component_at(velocity, 1 - c, n.at + n.above - n.ahead)};
-  const Faces forces = weighted_faces(pulls, nu, base);
+  const Faces forces = weighted_faces(faces_times(pulls, girths_round(mesh, c, n)), nu, base);
   return forces.behind + forces.ahead + forces.below + forces.above;
 }

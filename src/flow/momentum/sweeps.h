@@ -68,7 +68,8 @@ QS_INLINE SweepStencil boundary_stencil(const Fields *f, const MomentumTerms *te
     const SweepStencil none = {{0, 0, 0, 0}, 0};
     return none;
   }
-  const double inertia = terms->drag[c] ? 1 + terms->drag[c][n.at] / f->integrator->gamma : 1;
+  const double inertia = (double)inertia_in_row(&viscous->swept[c], j) +
+                         (terms->drag[c] ? terms->drag[c][n.at] / f->integrator->gamma : 0);
   const CutNode *node = cut_node(mesh, c, i, j, true);
   if (node) {
     return cut_stencil(mesh, viscous, node, n, inertia);
@@ -107,7 +108,8 @@ QS_INLINE float scaled_residual(const Fields *f, const MomentumTerms *terms,
 QS_INLINE float store_stencil(const Fields *f, const MomentumTerms *terms,
                               const ViscousSolve *viscous, int c, int i, int j, bool stored) {
   if (!stored) {
-    return per_diagonal(1, viscous->sweeps->diffusion, coefficients_at(&viscous->swept[c], i, j));
+    return per_diagonal(c == 1 ? inertia_in_row(&viscous->swept[c], j) : 1,
+                        viscous->sweeps->diffusion, coefficients_at(&viscous->swept[c], i, j));
   }
   const SweepStencil s = boundary_stencil(f, terms, viscous, c, i, j);
   viscous->swept[c].boundary_stencils[stencil_place(&f->mesh, i, j)] = s.coefficients;

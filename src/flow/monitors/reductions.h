@@ -166,8 +166,8 @@ SHARED_CALL WallState wall_state(const Solution *solution, const Wall *wall, int
                                        : 0;
   }
   inputs[INPUT_P] = wanted & USES_P ? sample_alone(solution, CELL_CENTRED, &on_wall) : 0;
-  inputs[INPUT_CELL_SIZE] = sqrt(cell_volume(mesh, cell_holding(&mesh->axis[0], point.at[0]),
-                                             cell_holding(&mesh->axis[1], point.at[1])));
+  inputs[INPUT_CELL_SIZE] = sqrt(cell_area(mesh, cell_holding(&mesh->axis[0], point.at[0]),
+                                           cell_holding(&mesh->axis[1], point.at[1])));
   for (int s = 0; s < formula->program.scalar_count; s++) {
     const ScalarField *scalar = &solution->scalars[formula->scalars[s]];
     const Condition *condition = pose ? &scalar->conditions[scalar->part_count + wall->body] : NULL;
@@ -189,9 +189,10 @@ QS_INLINE MonitorTotals monitor_wall(const Solution *solution, UNUSED const Hist
                                      const MonitorPlan *plan, const Wall *wall, int k) {
   const WallState state =
       wall_state(solution, wall, plan->first + k, &plan->of, plan->of.program.uses);
-  return state.wetted > 0
-             ? monitor_term(plan, &state.point, solution->fields.integrator->time, state.wetted)
-             : (MonitorTotals){0, 0, 0, 0};
+  const double round = girth_at(&solution->fields.mesh, state.point.at[1]); /* the axis is a line */
+  return state.wetted > 0 ? monitor_term(plan, &state.point, solution->fields.integrator->time,
+                                         state.wetted * (round > 0 ? round : 1))
+                          : (MonitorTotals){0, 0, 0, 0};
 }
 
 QS_INLINE void monitor_wall_done(UNUSED const Solution *solution, const HistoryRows *history,

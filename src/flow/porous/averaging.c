@@ -142,7 +142,7 @@ static void enclose(Quadrature *p, int c, int i, int j) {
 /* To the centroid of the ease of flow, by Simpson's rule. */
 static void shift_pressure(Quadrature *p, int i, int j, float shift[2]) {
   enclose(p, CELL_CENTRED, i, j);
-  const double viscous = 12 / cell_volume(p->map->mesh, i, j), shares[] = {INSET, 0.5, 1 - INSET};
+  const double viscous = 12 / cell_area(p->map->mesh, i, j), shares[] = {INSET, 0.5, 1 - INSET};
   Medium media[9];
   double total = 0, moment[2] = {0, 0};
   bool rough = false;
@@ -229,7 +229,8 @@ static void sum_up_drag(Domain *domain, const PorousDrag *porous) {
         const Node n = node_of(mesh, c, i, j);
         if (is_distinct(mesh, c, n)) {
           domain->least_drag = qs_min(porous->darcy[c][n.at], domain->least_drag);
-          domain->mean_drag += 0.5 * porous->darcy[c][n.at] * node_volume(mesh, c, n) / mesh->area;
+          domain->mean_drag +=
+              0.5 * porous->darcy[c][n.at] * node_volume(mesh, c, n) / domain_volume(mesh);
         }
       }
     }

@@ -44,9 +44,8 @@ QS_INLINE OutletTotals find_outlet_slope(const Mesh *mesh, const MomentumTerms *
   const bool follows = (m > 0 || outlet->closed) && before.side == face.side;
   const double force = forcing_by_side(terms, 1 - d, face.side, node, end * (cells - 1));
   outlet->head[m] = follows ? way * force * mesh->axis[1 - d].gap[node] : 0;
-  outlet->width[m] =
-      mesh->axis[1 - d].width[face.k] *
-      open_share_at(mesh, d, d == 0 ? end * cells : face.k, d == 0 ? face.k : end * cells, true);
+  outlet->width[m] = side_area(mesh, face) * open_share_at(mesh, d, d == 0 ? end * cells : face.k,
+                                                           d == 0 ? face.k : end * cells, true);
   const OutletTotals totals = {outlet->head[m], outlet->width[m],
                                outlet->width[m] * rise_to_face(mesh, terms, face)};
   return totals;

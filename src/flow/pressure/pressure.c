@@ -29,12 +29,13 @@ void declare_pressure(Pressure *pressure) {
   }
 }
 
-/* A net outflow over the cell's longer side is |div u| h. The weights hold those sides in units of
+/* A net outflow over the cell's larger face is |div u| h. The weights hold those faces in units of
  * the residual length, and are left out where all are the same. */
 static const float *residual_weights(Domain *domain, double shortest) {
   const GridAxis *grid = domain->spec->grid;
   const Axis *axis = domain->mesh.axis;
-  if (qs_max(largest_width(&grid[0]), largest_width(&grid[1])) < 1.001 * shortest) {
+  if (!domain->mesh.axisymmetric &&
+      qs_max(largest_width(&grid[0]), largest_width(&grid[1])) < 1.001 * shortest) {
     return NULL;
   }
   Arena scratch = {0};
@@ -42,7 +43,8 @@ static const float *residual_weights(Domain *domain, double shortest) {
   float *weights = arena_array(&scratch, cells, sizeof *weights), *next = weights;
   for (int j = 0; j < axis[1].cells; j++) {
     for (int i = 0; i < axis[0].cells; i++) {
-      *next++ = (float)(shortest / qs_max(axis[0].width[i], axis[1].width[j]));
+      *next++ = (float)(shortest / qs_max(axis[0].width[i], axis[1].width[j]) *
+                        per_girth(&domain->mesh, 0, j));
     }
   }
   const float *copy = qs_pool_upload(&domain->pool, weights, cells, sizeof *weights);

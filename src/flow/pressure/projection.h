@@ -82,8 +82,8 @@ QS_INLINE double face_conductance(const Fields *f, const Projection *projection,
   const Node n = node_of(mesh, c, i, j);
   const bool open = !irregular || mesh->axis[c].periodic || is_unknown(mesh, c, n, irregular);
   return open ? open_share_at(mesh, c, i, j, irregular) *
-                    mobility(f, projection->drag[c], c, i, j, irregular) *
-                    mesh->axis[1 - c].width[n.across] * mesh->axis[c].per_gap[n.along]
+                    mobility(f, projection->drag[c], c, i, j, irregular) * face_area(mesh, c, n) *
+                    mesh->axis[c].per_gap[n.along]
               : 0;
 }
 
@@ -198,7 +198,8 @@ QS_INLINE void project_done(const Fields *f, const Projection *projection,
                                          ? totals.integral / totals.volume
                                          : 0;
   /* In a closed domain CG drops the mean outflow, which only a body can make large. */
-  const double goal = qs_max(projection->tolerance, 1e-10) * projection->residual_length;
+  const double goal =
+      qs_max(projection->tolerance, 1e-10) * projection->residual_length * f->mesh.mean_girth;
   if (f->mesh.cuts.present && steps_taken(integrator) > 0 &&
       fabs(projection->poisson.cg->first_mean) > goal * integrator->speed_scale) {
     note_failure(integrator, PRESSURE_UNSOLVED);

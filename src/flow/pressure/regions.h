@@ -60,7 +60,7 @@ QS_INLINE double dictated_flow(const Fields *f, int c, int i, int j) {
   const double mean = !is_unknown(mesh, c, n, true) ? newest_velocity(f, c, i, j)
                       : node                        ? node->solid_flow
                                                     : 0;
-  return mean * mesh->axis[1 - c].width[n.across];
+  return mean * face_area(mesh, c, n);
 }
 
 QS_INLINE void export_dictated_outflow(const Fields *f, const Projection *projection, int i, int j,
@@ -92,7 +92,7 @@ QS_INLINE void sum_pockets(const Fields *f, const Projection *projection, int ru
   int64_t volume = 0, moment = 0;
   for (int k = run * REGION_RUN; k < end; k++) {
     const int i = k % nx, j = k / nx, region = projection->regions[k + 1];
-    const double share = 0x1p61 * fluid_volume(&f->mesh, i, j, true) / f->mesh.area;
+    const double share = 0x1p61 * fluid_volume(&f->mesh, i, j, true) / domain_volume(&f->mesh);
     volume += llrint(share);
     const double pressure = f->pressure[place(&f->mesh, i, j)];
     moment += share > 0 ? llrint(share * pressure / projection->state->pocket_unit) : 0;

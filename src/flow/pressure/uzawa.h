@@ -44,7 +44,7 @@ QS_INLINE void uzawa_residual_done(const Fields *f, const StepControl *control,
   note_pressure_solve(integrator, projection);
   note_solve(integrator, viscous->helmholtz[0].rows.cg, VISCOSITY_UNSOLVED);
   note_solve(integrator, viscous->helmholtz[1].rows.cg, VISCOSITY_UNSOLVED);
-  const double correction = sqrt(fabs(totals.r_correction) / f->mesh.area);
+  const double correction = sqrt(fabs(totals.r_correction) / domain_volume(&f->mesh));
   const double affected = qs_min(
       4 * sqrt(qs_max(projection->viscosity, integrator->viscosity_range[1]) / integrator->gamma) /
           f->mesh.length,
@@ -87,7 +87,7 @@ QS_INLINE double search_force(const Mesh *mesh, const Projection *projection, in
   const Node n = node_of(mesh, c, i, j);
   return is_unknown(mesh, c, n, irregular)
              ? drop_across(mesh, projection, projection->search, c, i, j, irregular) *
-                   mesh->axis[1 - c].width[n.across] * open_share_at(mesh, c, i, j, irregular)
+                   face_area(mesh, c, n) * open_share_at(mesh, c, i, j, irregular)
              : 0;
 }
 

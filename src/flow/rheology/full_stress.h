@@ -55,20 +55,23 @@ QS_INLINE void assemble_stress_component(const Fields *f, const MomentumTerms *t
                         slope.above - nu.above};
   const double open = node ? node->open : 1, wall = node ? node->wall : 0,
                mass = open * node_volume(mesh, c, n);
+  const double hoop = mass * hoop_rate(mesh, c, j);
   const Velocity lagged = lagged_velocity(f);
   MomentumTerms own = *terms;
   own.viscosity = 0.5 * (nu.behind + nu.ahead);
-  const double force = mass * (momentum_residual(f, &own, c, i, j, irregular) +
-                               damping_rate(f, &terms->damping, c, i, j, irregular)) +
-                       uneven_friction(f, node, c, n, weighted_faces(plain, nu, own.viscosity)) +
-                       open * transposed_friction(mesh, &lagged, c, n, nu, own.viscosity) +
-                       friction_of_lead(f, &lagged, c, n, weighted_faces(plain, excess, 0),
-                                        wall * 0.5 * (excess.behind + excess.ahead) / open);
+  const double force =
+      mass * (momentum_residual(f, &own, c, i, j, irregular) +
+              damping_rate(f, &terms->damping, c, i, j, irregular)) +
+      uneven_friction(f, node, c, n, weighted_faces(plain, nu, own.viscosity)) +
+      open * transposed_friction(mesh, &lagged, c, n, nu, own.viscosity) +
+      friction_of_lead(f, &lagged, c, n, weighted_faces(plain, excess, 0),
+                       (wall + hoop) * 0.5 * (excess.behind + excess.ahead) / open);
 
   const Faces conductances = weighted_faces(plain, slope, 0);
   const double per_typical = 1 / terms->viscosity;
   const double diagonal = (f->integrator->gamma + drag_at(terms, c, n.at, irregular)) * mass +
-                          conductance_sum(conductances) + wall * 0.5 * (slope.behind + slope.ahead);
+                          conductance_sum(conductances) +
+                          (wall + hoop) * 0.5 * (slope.behind + slope.ahead);
   store_row(rows, site.i, site.j, true, per_typical * diagonal,
             off_diagonal(mesh, c, i - 1, j, true,
                          per_typical * (c == 0 ? conductances.behind : conductances.below)),

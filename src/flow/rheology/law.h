@@ -78,7 +78,7 @@ QS_INLINE FieldPoint corner_point(const Fields *f, const FieldProgram *law, int 
                       ? weight * squared_stretching(mesh, &velocity, own_i, own_j)
                       : 0;
     point.inputs[INPUT_CELL_SIZE] +=
-        law->uses & USES_CELL_SIZE ? weight * sqrt(cell_volume(mesh, own_i, own_j)) : 0;
+        law->uses & USES_CELL_SIZE ? weight * sqrt(cell_area(mesh, own_i, own_j)) : 0;
     for (int s = 0; s < law->scalar_count; s++) {
       point.inputs[INPUT_SCALARS + s] +=
           weight * law->scalars[s][place(mesh, x->periodic ? own_i : ci, y->periodic ? own_j : cj)];

@@ -29,9 +29,10 @@ QS_INLINE double find_throughput(const ScalarPass *a, int i, int j, bool irregul
   for (int phase = 0; phase < 2; phase++) {
     double through = 0, squeeze = 0;
     for (int c = 0; c < 2; c++) {
-      const double height = mesh->axis[1 - c].width[c == 0 ? j : i];
-      const double in = height * face_velocity(f, c, i, j, phase, irregular);
-      const double out = height * face_velocity(f, c, i + 1 - c, j + c, phase, irregular);
+      const double in =
+          face_area(mesh, c, node_of(mesh, c, i, j)) * face_velocity(f, c, i, j, phase, irregular);
+      const double out = face_area(mesh, c, node_of(mesh, c, i + 1 - c, j + c)) *
+                         face_velocity(f, c, i + 1 - c, j + c, phase, irregular);
       through = qs_max(qs_max(fabs(in), fabs(out)), through);
       squeeze = qs_max(fabs(out - in), squeeze);
     }
@@ -172,15 +173,19 @@ QS_INLINE double advect_along(const ScalarPass *a, int d, int i, int j, bool irr
   const double own = s.value[2];
   const double brought = face_excess(a, d, n, &s, 0, in, irregular),
                taken = face_excess(a, d, n, &s, 1, out, irregular);
-  const double depth = irregular
-                           ? capacity(a, i, j, irregular) * f->mesh.axis[1 - d].per_width[n.across]
-                           : s.width[1];
-  const double squeezed = qs_max(depth + (a->last ? 0 : in - out), 0.02 * depth);
-  const double value = own + (in * brought - out * taken) / squeezed;
+  const double per_round = per_girth(&f->mesh, 0, j);
+  const double depth =
+      irregular ? capacity(a, i, j, irregular) * f->mesh.axis[1 - d].per_width[n.across] * per_round
+                : s.width[1];
+  const double inflow = d == 0 ? in : in * (girth(&f->mesh, 1, j) * per_round),
+               outflow = d == 0 ? out : out * (girth(&f->mesh, 1, j + 1) * per_round);
+  const double squeezed = qs_max(depth + (a->last ? 0 : inflow - outflow), 0.02 * depth);
+  const double value = own + (inflow * brought - outflow * taken) / squeezed;
   const double bounded = clamped(value, qs_min(qs_min(s.value[1], s.value[3]), own),
                                  qs_max(qs_max(s.value[1], s.value[3]), own));
   a->to[n.at] = bounded;
-  return fabs(value - bounded) * squeezed * f->mesh.axis[1 - d].width[n.across];
+  return fabs(value - bounded) * squeezed * f->mesh.axis[1 - d].width[n.across] *
+         girth(&f->mesh, 0, j);
 }
 
 QS_INLINE double advect_along_x(const ScalarPass *a, int i, int j, bool irregular) {

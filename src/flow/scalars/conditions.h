@@ -125,7 +125,7 @@ SHARED_CALL Exchange exchange_through(const ScalarPass *a, int i, int j, int s) 
   const Axis *axis = &mesh->axis[d], *across = &mesh->axis[1 - d];
   const double gap = axis->gap[n.along + end], centre = axis->centre[n.along];
   const bool at_side = axis->width[n.along + sign] == 0;
-  double area = across->width[n.across], open = 1;
+  double area = across->width[n.across] * girth(mesh, d, j + d * end), open = 1;
   Exchange exchange = {0, no_wall()};
   if (mesh->cuts.present) {
     const FaceCut cut = face_round_cell(mesh, i, j, s);
@@ -140,6 +140,7 @@ SHARED_CALL Exchange exchange_through(const ScalarPass *a, int i, int j, int s) 
     if (own.distance < gap && is_fixed_on(a, own.body)) {
       const double along = centre + sign * own.distance, beside = across->centre[n.across];
       const double at[2] = {d == 0 ? along : beside, d == 0 ? beside : along};
+      area = across->width[n.across] * girth_at(mesh, 0.5 * (at[1] + mesh->axis[1].centre[j]));
       exchange.robin = robin_condition(body_condition(a, own.body), a->scalar.diffusivity, at,
                                        a->fields.integrator->time, area * conducting_share(a, cut),
                                        qs_max(own.distance, NEAREST_DIRICHLET * gap));
@@ -209,11 +210,12 @@ SHARED_CALL Robin wall_after(const ScalarPass *a, int i, int j, int s, int half)
     at[d] = mesh->axis[d].centre[d == 0 ? i : j] + middle[d];
   }
   const double length = qs_max(hypot(chord[0], chord[1]), 1e-300);
+  const double area = length * girth_at(mesh, at[1]);
   Robin robin = robin_condition(condition, a->scalar.diffusivity, at,
-                                condition_time(a->fields.integrator, condition), length,
+                                condition_time(a->fields.integrator, condition), area,
                                 (chord[1] * middle[0] - chord[0] * middle[1]) / length);
-  robin.blown = length * evaluate(&condition->blowing, at[0], at[1],
-                                  a->fields.integrator->time - 0.5 * a->fields.integrator->dt[0]);
+  robin.blown = area * evaluate(&condition->blowing, at[0], at[1],
+                                a->fields.integrator->time - 0.5 * a->fields.integrator->dt[0]);
   robin.conductance = condition->fixed ? qs_max(robin.blown, 0) : robin.conductance;
   robin.body = condition->fixed ? NO_BODY : body; /* what it brings so is no diffusive flux */
   return robin;

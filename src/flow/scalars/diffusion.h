@@ -47,8 +47,8 @@ QS_INLINE void begin_scalar(const ScalarPass *a) {
       starting ? 1 : qs_min(qs_max(1 - 1 / qs_max(state->overshoot, 2), 0.5 + damping), 1);
   state->overshoot = 0;
   state->clipping = 0;
-  state->clipping_unit =
-      0x1p-56 * mesh->area * qs_max(fabs(state->low) + fabs(state->high), a->scalar.unit * dt);
+  state->clipping_unit = 0x1p-56 * domain_volume(mesh) *
+                         qs_max(fabs(state->low) + fabs(state->high), a->scalar.unit * dt);
 
   plan_substeps(integrator, a->work.substeps, spread > 0 ? state->theta : 0.5);
   if (a->scalar.rows.cg) {
@@ -131,9 +131,10 @@ QS_INLINE Balance inner_balance(const ScalarPass *a, int i, int j) {
   const ScalarState *state = a->scalar.state;
   const double *s = a->from + place(mesh, i, j), own = s[0], volume = cell_volume(mesh, i, j);
   const double wide = a->scalar.diffusivity * x->width[i],
-               tall = a->scalar.diffusivity * y->width[j];
-  const double south = wide * y->per_gap[j], east = tall * x->per_gap[i + 1],
-               north = wide * y->per_gap[j + 1], west = tall * x->per_gap[i];
+               tall = a->scalar.diffusivity * y->width[j] * girth(mesh, 0, j);
+  const double south = wide * (y->per_gap[j] * girth(mesh, 1, j)), east = tall * x->per_gap[i + 1],
+               north = wide * (y->per_gap[j + 1] * girth(mesh, 1, j + 1)),
+               west = tall * x->per_gap[i];
   const double flux = south * (s[-mesh->pitch] - own) + east * (s[1] - own) +
                       north * (s[mesh->pitch] - own) + west * (s[-1] - own);
   const double source = sampled_value(&a->scalar.source, i, j) * volume;
@@ -248,8 +249,9 @@ QS_INLINE InnerTotals balance_inner_cell(const ScalarPass *a, int i, int j, bool
   const double rate =
       a->scalar.diffusivity *
       (((s[1] - own) * x->per_gap[i + 1] + (s[-1] - own) * x->per_gap[i]) * x->per_width[i] +
-       ((s[mesh->pitch] - own) * y->per_gap[j + 1] + (s[-mesh->pitch] - own) * y->per_gap[j]) *
-           y->per_width[j]);
+       ((s[mesh->pitch] - own) * (y->per_gap[j + 1] * girth(mesh, 1, j + 1)) +
+        (s[-mesh->pitch] - own) * (y->per_gap[j] * girth(mesh, 1, j))) *
+           (y->per_width[j] * per_girth(mesh, 0, j)));
   totals.source = source * cell_volume(mesh, i, j);
   note_reach(state, own + source * dt, &totals.reach);
   if (own + 0.5 * rate * dt > state->high ||

@@ -19,7 +19,7 @@ Span likely_values(const Scalars *scalars, const Formula *formula, double shear_
     const int i = k % SIDE * (mesh->axis[0].cells - 1) / (SIDE - 1),
               j = k / SIDE % SIDE * (mesh->axis[1].cells - 1) / (SIDE - 1);
     double inputs[INPUTS] = {
-        [INPUT_SHEAR_RATE] = shear_rate, [INPUT_CELL_SIZE] = sqrt(cell_volume(mesh, i, j))};
+        [INPUT_SHEAR_RATE] = shear_rate, [INPUT_CELL_SIZE] = sqrt(cell_area(mesh, i, j))};
     for (int s = 0; s < formula->scalar_count; s++) {
       const Span known = scalars->plans[formula->scalars[s]].given;
       inputs[INPUT_SCALARS + s] = k / (SIDE * SIDE) >> s & 1 ? known.high : known.low;

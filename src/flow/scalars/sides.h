@@ -73,7 +73,7 @@ QS_INLINE SideTransport fill_scalar_ghosts(const ScalarPass *a, int index) {
     const Stencil stencil = irregular_stencil(a, d, n);
     const double value =
         a->from[n.at] + face_excess(a, d, n, &stencil, end, speed * substeps->length, true);
-    totals.volume = inward(face.side) * speed * mesh->axis[1 - d].width[face.k];
+    totals.volume = inward(face.side) * speed * side_area(mesh, face);
     totals.scalar = totals.volume * value;
     double *mean = &a->scalar.advected[index];
     const double earlier = substeps->elapsed * integrator->dt[0];

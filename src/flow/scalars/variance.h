@@ -27,11 +27,11 @@ QS_INLINE VarianceDecay sample_variance(const ScalarPass *a, const VarianceSampl
   for (int d = 0; d < 2; d++) {
     const Node n = node_of(mesh, d, i, j);
     const Axis *axis = &mesh->axis[d];
-    const double height = mesh->axis[1 - d].width[n.across];
+    const double height = face_area(mesh, d, n);
     const double speed = face_velocity(&a->fields, d, i, j, 1, irregular);
     if (!axis->periodic && n.along == axis->cells - 1) {
-      totals.outflow +=
-          height * qs_max(face_velocity(&a->fields, d, i + 1 - d, j + d, 1, irregular), 0);
+      totals.outflow += face_area(mesh, d, node_of(mesh, d, i + 1 - d, j + d)) *
+                        qs_max(face_velocity(&a->fields, d, i + 1 - d, j + d, 1, irregular), 0);
     }
     if (!axis->periodic && n.along == 0) {
       totals.outflow += height * qs_max(-speed, 0);

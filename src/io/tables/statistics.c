@@ -205,6 +205,6 @@ void body_figures(const Statistics *statistics, const Flow *flow, int body, bool
     const double speed = spec->reference_speed;
     figures[THRUST] = -mean[CD];
     figures[EFFICIENCY] = figures[THRUST] * 0.5 * flow->spec->density * speed * speed * speed *
-                          spec->reference_length / figures[POWER_MEAN];
+                          reference_area(flow->spec, spec) / figures[POWER_MEAN];
   }
 }
