@@ -1,12 +1,18 @@
 # add_kernels(TARGET) compiles the rows of each kernels.h under src/ for each back end. Those in
-# the folder NAME are the list NAME_KERNELS; see src/base/kernel.h.
+# the folder NAME are the list NAME_KERNELS; see src/base/kernel.h. Those of its
+# planar_kernels.h are NAME_PLANAR_KERNELS, and are compiled without axisymmetry.
 function(add_kernels target)
-  file(GLOB_RECURSE lists CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/kernels.h)
+  file(GLOB_RECURSE lists CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src src/*/*kernels.h)
   foreach(list ${lists})
-    string(REGEX REPLACE "^(.*/)?([^/]+)/kernels.h$" "\\2" subject ${list})
+    string(REGEX REPLACE "^(.*/)?([^/]+)/(planar_)?kernels.h$" "\\2" subject ${list})
+    set(options "")
+    if(list MATCHES "planar_kernels")
+      string(APPEND subject _planar)
+      set(options "#define ONLY_PLANAR true\n")
+    endif()
     string(TOUPPER ${subject}_KERNELS rows)
     set(stem ${PROJECT_BINARY_DIR}/kernels/${subject})
-    set(body "#include \"${list}\"\nDEFINE_KERNELS(${rows})\n")
+    set(body "${options}#include \"${list}\"\nDEFINE_KERNELS(${rows})\n")
     file(CONFIGURE OUTPUT ${stem}.c CONTENT "#include \"base/cpu_kernel.h\"\n${body}")
     target_sources(${target} PRIVATE ${stem}.c)
     # A loop that asks whether there is a forcing, say, vectorises only once that test is outside it.

@@ -45,9 +45,9 @@ def case(x=None, y=None, viscosity=0.01, time="steps = 3;", extra="", others=WAL
     )
 
 
-def pipe(x=None, y=None, *settings, **sides):
+def pipe(*settings, **named):
     """An axisymmetric case."""
-    text = case(x, y, *settings, **{"bottom": side("axis"), **sides})
+    text = case(*settings, **{"bottom": side("axis"), **named})
     return text.replace("grid = {", "grid = { axisymmetric = true;", 1)
 
 

@@ -1,6 +1,25 @@
 /* What a flow round an axis asks of the rest of its case. */
 #include "case/reader.h"
 
+#include <string.h>
+
+Formula as_swirl(Reader *reader, const Setting *setting, unsigned allowed) {
+  if (setting && !reader->spec->axisymmetric) {
+    refuse(reader, setting, "is the swirl about the axis, and needs grid.axisymmetric = true");
+  }
+  reader->spec->swirls |= setting != NULL;
+  return as_formula(reader, setting, allowed);
+}
+
+bool swirl_varies(const Case *spec) {
+  unsigned uses = 0;
+  for (int k = 0; k < spec->part_count + spec->body_count; k++) {
+    uses |= k < spec->part_count ? spec->parts[k].velocity[2].uses
+                                 : spec->bodies[k - spec->part_count].swirl.uses;
+  }
+  return uses & USES_T;
+}
+
 /* By Green's theorem, and the theorems of Pappus. */
 Revolved revolved(const Body *body) {
   const Outline *outline = &body->shape.outline;
@@ -64,9 +83,20 @@ static void check_body(Reader *reader, const Setting *entry, Body *body) {
   }
   if (body->deforms || body->has_surface) {
     refuse(reader, entry, "'deform' and 'surface' cannot go with grid.axisymmetric");
+  } else if (body->moves && reader->spec->swirls) {
+    refuse(reader, entry, "a body that moves along the axis cannot go with swirl");
   }
   if (reader->spec->grid[1].faces[0] == 0 && !body->shape.round) {
     sink_edges_on_axis(reader->spec, &body->shape);
+  }
+}
+
+static void check_scalar(Reader *reader, const Setting *entry, const char *name) {
+  const Setting *bottom = member(member(entry, "boundary"), "bottom");
+  if (bottom && reader->spec->grid[1].faces[0] == 0) {
+    refuse(reader, bottom, "the axis has no area, and takes no condition");
+  } else if (strcmp(name, "w") == 0) {
+    refuse(reader, member(entry, "name"), "the swirl of an axisymmetric flow is called 'w' too");
   }
 }
 
@@ -85,12 +115,12 @@ void check_axisymmetry(Reader *reader, const Setting *root) {
     refuse(reader, member(root, "gravity"), "must lie along x in an axisymmetric flow");
   }
   check_sides(reader, root);
-  for (int k = 0; k < spec->scalar_count && spec->axisymmetric && spec->grid[1].faces[0] == 0;
-       k++) {
-    const Setting *on_axis =
-        member(member(&member(root, "scalars")->items[k], "boundary"), "bottom");
-    if (on_axis) {
-      refuse(reader, on_axis, "the axis has no area, and takes no condition");
+  for (int k = 0; k < spec->scalar_count && spec->axisymmetric; k++) {
+    check_scalar(reader, &member(root, "scalars")->items[k], spec->scalars[k].name);
+  }
+  for (int k = 0; k < spec->zone_count && spec->swirls; k++) {
+    if (spec->zones[k].forchheimer > 0) {
+      refuse(reader, &member(root, "porous")->items[k], "'forchheimer' cannot go with swirl");
     }
   }
   for (int b = 0; b < spec->body_count && spec->axisymmetric; b++) {

@@ -140,7 +140,11 @@ static void read_body(Reader *reader, const Setting *setting, Body *body) {
   read_deformation(reader, member(group, "deform"), body);
   read_surface(reader, member(group, "surface"), body);
   body->moves = body->deforms;
-  body->spin = as_formula(reader, member(group, "spin"), USES_T);
+  if (reader->spec->axisymmetric) {
+    body->swirl = as_swirl(reader, member(group, "spin"), USES_T);
+  } else {
+    body->spin = as_formula(reader, member(group, "spin"), USES_T);
+  }
 
   const char *const *offsets = NAMES("x", "y", "angle_degrees");
   const Setting *motion = as_group(reader, member(group, "motion"), offsets);

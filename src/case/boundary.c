@@ -19,11 +19,11 @@ static int nearest_face(const GridAxis *axis, double at) {
 }
 
 static void read_values(Reader *reader, const Setting *group, Part *part) {
-  const char *const components[] = {"u", "v"};
-  for (int c = 0; c < 2; c++) {
+  const char *const components[] = {"u", "v", "w"};
+  for (int c = 0; c < 3; c++) {
     const Setting *setting = member(group, components[c]);
     const Formula *value = &part->velocity[c];
-    part->velocity[c] = as_formula(reader, setting, USES_ALL);
+    part->velocity[c] = (c < 2 ? as_formula : as_swirl)(reader, setting, USES_ALL);
     if (setting && !boundary_has(part->type, SIDE_TAKES_VELOCITY)) {
       refuse(reader, setting, "a side of type \"%s\" takes no velocity", type_names[part->type]);
     } else if (!is_open(part->type) && c == (int)part->side / 2 &&
@@ -95,7 +95,7 @@ static bool read_side(Reader *reader, const Setting *setting, Side side) {
   bool periodic = false;
   for (int k = 0; k < count && no_error(reader->error); k++) {
     const Setting *group = as_group(reader, in_parts ? &setting->items[k] : setting,
-                                    NAMES("type", "u", "v", "pressure", "name", "to"));
+                                    NAMES("type", "u", "v", "w", "pressure", "name", "to"));
     Part *part = &spec->parts[spec->part_count++];
     *part = (Part){.side = side, .first = k > 0 ? part[-1].last : 0};
     part->type = (BoundaryType)as_choice(reader, required(reader, group, "type"), type_names);

@@ -27,18 +27,18 @@ typedef struct {
   Side side;
   BoundaryType type;
   int first, last;
-  double extent[2]; /* as the case gives it */
-  Formula velocity[2], pressure;
-  bool hydrostatic; /* an outflow with no `pressure` */
+  double extent[2];              /* as the case gives it */
+  Formula velocity[3], pressure; /* the third component is the swirl */
+  bool hydrostatic;              /* an outflow with no `pressure` */
 } Part;
 
 typedef struct {
-  Formula velocity[2], vorticity;
+  Formula velocity[3], vorticity;
   bool from_vorticity;
   double noise_amplitude, noise_wavelength;
   int64_t noise_seed;
   const char *from, *from_origin; /* a snapshot's full path, or NULL; see start_file.h ... */
-  Lattice saved[2];               /* ... for its velocity */
+  Lattice saved[3];               /* ... for its velocity */
   bool on_same_faces;             /* it holds the very values that were solved for on this grid */
   double known_speed;             /* of that, or of the run that this one resumes */
 } Initial;
@@ -95,6 +95,7 @@ typedef struct {
   const char *name, *origin;
   Shape shape;
   Formula spin, motion[3]; /* offsets in x and y, and in degrees */
+  Formula swirl;           /* in place of the spin: the rate at which it turns about the axis */
   Formula deform[2];       /* of the points as first placed */
   Formula surface[2];      /* the wall's own speed: into the fluid, and anticlockwise */
   bool moves;              /* by its motion, as it deforms, or because it is free */
@@ -198,6 +199,7 @@ typedef struct {
   Scope scope;
   GridAxis grid[2];
   bool axisymmetric;         /* about y = 0 */
+  bool swirls;               /* the velocity has a third component, round that axis */
   double viscosity, density; /* the former is kinematic, and zero where it follows a law */
   Formula viscosity_law;     /* one that varies; over `law_density` it is kinematic */
   double law_density;
@@ -265,6 +267,9 @@ typedef struct {
 
 Revolved revolved(const Body *body);
 
+/* Whether a side's swirl or a body's depends on the time. */
+bool swirl_varies(const Case *spec);
+
 static inline double reference_area(const Case *spec, const Body *body) {
   return body->reference_length * (spec->axisymmetric ? M_PI / 4 * body->reference_length : 1);
 }
@@ -285,6 +290,10 @@ static inline double axis_length(const GridAxis *axis) {
 
 static inline int64_t cell_count(const Case *spec) {
   return (int64_t)spec->grid[0].cells * spec->grid[1].cells;
+}
+
+static inline int field_components(const Case *spec, int field) {
+  return field_has(field, FIELD_IS_VECTOR) ? 2 + spec->swirls : 1;
 }
 
 /* How many values a field has along an axis. */

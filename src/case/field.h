@@ -43,10 +43,6 @@ QS_INLINE bool field_has(int field, int wanted) {
   return OUTPUT_FIELDS(FIELD_MATCH) false;
 }
 
-QS_INLINE int field_components(int field) {
-  return 1 + field_has(field, FIELD_IS_VECTOR);
-}
-
 QS_INLINE bool is_at_cells(int field) {
   return !field_has(field, FIELD_ON_X_FACES | FIELD_ON_Y_FACES);
 }

@@ -165,7 +165,8 @@ static void read_axis(Reader *reader, const Setting *setting, GridAxis *axis) {
 
 void read_grid(Reader *reader, const Setting *setting) {
   const Setting *group = as_group(reader, setting, NAMES("x", "y", "axisymmetric"));
-  reader->spec->axisymmetric = as_boolean(reader, member(group, "axisymmetric"));
+  reader->spec->axisymmetric = reader->spec->scope.axisymmetric =
+      as_boolean(reader, member(group, "axisymmetric"));
   read_axis(reader, required(reader, group, "x"), &reader->spec->grid[0]);
   read_axis(reader, required(reader, group, "y"), &reader->spec->grid[1]);
 }

@@ -62,13 +62,15 @@ static void read_start_path(Reader *reader, const Setting *group) {
 }
 
 static void read_initial(Reader *reader, const Setting *setting) {
-  const Setting *group = as_group(reader, setting, NAMES("u", "v", "vorticity", "from", "noise"));
+  const Setting *group =
+      as_group(reader, setting, NAMES("u", "v", "w", "vorticity", "from", "noise"));
   Initial *initial = &reader->spec->initial;
   read_start_path(reader, group);
   forbid_both(reader, group, "u", "vorticity");
   forbid_both(reader, group, "v", "vorticity");
   initial->velocity[0] = as_formula(reader, member(group, "u"), USES_ALL);
   initial->velocity[1] = as_formula(reader, member(group, "v"), USES_ALL);
+  initial->velocity[2] = as_swirl(reader, member(group, "w"), USES_ALL);
   initial->vorticity = as_formula(reader, member(group, "vorticity"), USES_ALL);
   initial->from_vorticity = member(group, "vorticity");
 

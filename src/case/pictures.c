@@ -44,11 +44,13 @@ static void read_window(Reader *reader, const Setting *setting, Box *window) {
 }
 
 const char **picture_subjects(Arena *arena, const Case *spec) {
-  static const char *const components[] = {"u", "u_mean", "u_rms", "v", "v_mean", "v_rms"};
+  static const char *const components[] = {"u",     "u_mean", "u_rms",  "v",    "v_mean",
+                                           "v_rms", "w",      "w_mean", "w_rms"};
   const size_t count = (size_t)spec->field_count * STATISTICS;
   const char **names = arena_array(arena, count + COUNT_OF(components) + 1, sizeof *names);
   memcpy(names, spec->field_names, count * sizeof *names);
-  memcpy(names + count, components, sizeof components);
+  memcpy(names + count, components,
+         (size_t)field_components(spec, FIELD_VELOCITY) * STATISTICS * sizeof *names);
   return names;
 }
 
@@ -57,7 +59,7 @@ PictureChoice plain_picture(Arena *arena, const Case *spec, int subject) {
   PictureChoice picture = {.name = picture_subjects(arena, spec)[subject],
                            .field = component < 0 ? field : FIELD_VELOCITY,
                            .component = component < 0 ? 0 : component,
-                           .magnitude = component < 0 && field_components(field) > 1,
+                           .magnitude = component < 0 && field_components(spec, field) > 1,
                            .statistic = (Statistic)(subject % STATISTICS)};
   picture.label = arena_printf(arena, "%s%s", picture.name, picture.magnitude ? " magnitude" : "");
   picture.colormap = diverges(&picture) ? BLUE_RED : VIRIDIS;

@@ -57,7 +57,8 @@ void read_scope(Reader *reader, const Setting *root);
 void read_grid(Reader *reader, const Setting *setting);
 void read_boundary(Reader *reader, const Setting *setting);
 void read_bodies(Reader *reader, const Setting *list);
-void read_scalars(Reader *reader, const Setting *list);      /* also names the fields */
+void read_scalars(Reader *reader, const Setting *list); /* also names the fields */
+Formula as_swirl(Reader *reader, const Setting *setting, unsigned allowed); /* turns it on */
 void check_axisymmetry(Reader *reader, const Setting *root); /* once all else is read */
 void read_zones(Reader *reader, const Setting *list);
 void read_reservoir(Reader *reader, const Setting *root); /* with its wells */

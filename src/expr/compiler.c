@@ -28,7 +28,7 @@ static const Symbol functions[] = {
 static const Symbol variables[] = {{"x", OP_X, 0}, {"y", OP_Y, 0}, {"t", OP_T, 0}};
 
 const char *const input_names[INPUT_SCALARS + 1] = {"u",          "v",         "p", "vorticity",
-                                                    "shear_rate", "cell_size", NULL};
+                                                    "shear_rate", "cell_size", "w", NULL};
 
 enum { COMPARISON = 3, SIGN = 6 };
 
@@ -141,9 +141,13 @@ int find_parameter(const Parameter *parameters, int count, const char *name) {
   return -1;
 }
 
+static int find_input(const Scope *scope, const char *name) {
+  const int input = find_word(name, input_names);
+  return input != INPUT_W || scope->axisymmetric ? input : -1;
+}
+
 static bool is_field(const Scope *scope, const char *name) {
-  return scope->fields &&
-         (find_word(name, scope->fields) >= 0 || find_word(name, input_names) >= 0);
+  return scope->fields && (find_word(name, scope->fields) >= 0 || find_input(scope, name) >= 0);
 }
 
 static void complain_of_field(Compiler *c, const char *name) {
@@ -157,7 +161,7 @@ static void complain_of_field(Compiler *c, const char *name) {
   const char *usable = "";
   for (int k = 0; k < COUNT_OF(variables) + INPUT_SCALARS + 1; k++) {
     const int input = k - COUNT_OF(variables);
-    if (c->allowed & 1U << k) {
+    if (c->allowed & 1U << k && (input != INPUT_W || c->scope->axisymmetric)) {
       usable = arena_printf(c->arena, "%s%s, ", usable,
                             input < 0               ? variables[k].name
                             : input < INPUT_SCALARS ? input_names[input]
@@ -318,7 +322,7 @@ static int input_of_scalar(Compiler *c, int scalar) {
 /* A scalar goes before a built-in field of its name. The instruction's number tells which it is. */
 static bool read_field(Compiler *c, const char *name) {
   const int scalar = c->scope->scalars ? find_word(name, c->scope->scalars) : -1;
-  const int input = scalar >= 0 ? INPUT_SCALARS : find_word(name, input_names);
+  const int input = scalar >= 0 ? INPUT_SCALARS : find_input(c->scope, name);
   if (input < 0 || !(c->allowed & USES_U << input)) {
     return false;
   }

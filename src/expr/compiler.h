@@ -4,21 +4,6 @@
 #include "base/arena.h"
 #include "expr/program.h"
 
-enum { USES_X = 1, USES_Y = 2, USES_T = 4, USES_SPACE = USES_X | USES_Y, USES_ALL = 7 };
-
-/* The fields, in the order of their inputs. */
-enum {
-  USES_U = 8,
-  USES_V = 16,
-  USES_P = 32,
-  USES_VORTICITY = 64,
-  USES_SHEAR_RATE = 128,
-  USES_CELL_SIZE = 256,
-  USES_SCALARS = 512,
-  USES_VELOCITY = USES_U | USES_V,
-  USES_FIELDS = 1023 & ~USES_ALL
-};
-
 extern const char *const input_names[INPUT_SCALARS + 1];
 
 typedef struct {
@@ -51,6 +36,7 @@ typedef struct {
   Map *maps;
   TableRow *rows;             /* of all tables and maps, and then of the controls */
   bool marks_parameters;      /* for derivatives: each is a number whose `rows` is 1 + its place */
+  bool axisymmetric;          /* else there is no w */
   const char *const *fields;  /* all of them, for a clear refusal; ending with NULL, or NULL */
   const char *const *scalars; /* likewise */
 } Scope;

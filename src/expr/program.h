@@ -120,10 +120,26 @@ QS_INLINE double apply_binary(Operation operation, double a, double b) {
 enum { MAX_NAMED_SCALARS = 8 };
 // clang-format off
 enum {
-  INPUT_U, INPUT_V, INPUT_P, INPUT_VORTICITY, INPUT_SHEAR_RATE, INPUT_CELL_SIZE, INPUT_SCALARS,
-  INPUTS = INPUT_SCALARS + MAX_NAMED_SCALARS
+  INPUT_U, INPUT_V, INPUT_P, INPUT_VORTICITY, INPUT_SHEAR_RATE, INPUT_CELL_SIZE, INPUT_W,
+  INPUT_SCALARS, INPUTS = INPUT_SCALARS + MAX_NAMED_SCALARS
 };
 // clang-format on
+
+enum { USES_X = 1, USES_Y = 2, USES_T = 4, USES_SPACE = USES_X | USES_Y, USES_ALL = 7 };
+
+/* The fields, in the order of their inputs. */
+enum {
+  USES_U = 8,
+  USES_V = 16,
+  USES_P = 32,
+  USES_VORTICITY = 64,
+  USES_SHEAR_RATE = 128,
+  USES_CELL_SIZE = 256,
+  USES_W = 512,
+  USES_SCALARS = 1024,
+  USES_VELOCITY = USES_U | USES_V | USES_W,
+  USES_FIELDS = 2047 & ~USES_ALL
+};
 
 /* The top of the stack stays in a register. */
 QS_INLINE double interpret(const Program *program, double x, double y, double t,

@@ -18,6 +18,7 @@ static void declare_state(Flow *flow) {
   declare_reactions(&flow->reactions);
   declare_forcing(&flow->forcing);
   declare_rheology(&flow->rheology);
+  declare_swirl(&flow->swirl);
   declare_freezing(&flow->freezing);
   declare_diagnostics(&flow->diagnostics);
 }
@@ -34,6 +35,7 @@ void check_drivers(const Flow *flow, const Inspection *how) {
   check_motions(&flow->bodies, how);
   check_forcing_values(&flow->momentum, how);
   check_scalar_values(&flow->scalars, how);
+  check_swirl_values(&flow->swirl, how);
 }
 
 /* After the start, only some of the grid's points are looked at. */
@@ -51,6 +53,7 @@ static void look_over_the_run(Flow *flow, Error *error) {
   for (int k = 0; k < count && no_error(error); k++) {
     check_balance(&flow->boundary, times[k], EXIT_BAD_INPUT, error);
   }
+  analyse_swirl(&flow->swirl, times, count, error);
   analyse_scalars(&flow->scalars, times, count, error);
   flow->drivers.host.signals = flow->scalars.signals;
   flow->drivers.signal_count = flow->scalars.signal_count;
@@ -81,7 +84,7 @@ static double likely_step(const Domain *domain) {
  * swings through the whole domain, which makes the projection's error in a long step exceed that in
  * space. */
 static bool suits_semi_implicit_convection(const Case *spec) {
-  bool suits = (spec->body_count == 0 || spec->scalar_count == 0) &&
+  bool suits = !spec->swirls && (spec->body_count == 0 || spec->scalar_count == 0) &&
                !((spec->field_forcing[0].uses | spec->field_forcing[1].uses) & USES_VELOCITY);
   for (int b = 0; b < spec->body_count; b++) {
     suits = suits && !has_velocity(&spec->bodies[b]);
@@ -109,6 +112,12 @@ bool flow_analyse(Flow *flow, const Case *spec, QsBackend *backend, Error *error
                  .reactions = {.domain = domain, &flow->scalars},
                  .forcing = {.domain = domain, &flow->momentum, &flow->scalars},
                  .rheology = {.domain = domain, &flow->pressure, &flow->scalars},
+                 .swirl = {.domain = domain,
+                           &flow->momentum,
+                           &flow->bodies,
+                           &flow->porous,
+                           &flow->scalars,
+                           &flow->rheology},
                  .monitors = {.domain = domain, &flow->diagnostics},
                  .freezing = {.domain = domain},
                  .drivers = {.domain = domain},

@@ -104,6 +104,7 @@ static void create_subjects(Flow *flow) {
   create_reactions(&flow->reactions);
   create_forcing(&flow->forcing);
   create_rheology(&flow->rheology);
+  create_swirl(&flow->swirl);
   add_motion_columns(&flow->bodies);
   create_free_motion(&flow->free_motion);
   create_bodies(&flow->bodies);
@@ -140,6 +141,7 @@ void flow_free(Flow *flow) {
     flow->backend->ops->forget(flow->backend, &flow->step_loop);
     lattice_system_free(&flow->pressure.poisson);
     free_momentum(&flow->momentum);
+    lattice_system_free(&flow->swirl.helmholtz);
     free_scalars(&flow->scalars);
     close_domain(&flow->domain);
   }
@@ -183,16 +185,16 @@ static bool start_again(Flow *flow, double speed, Error *error) {
   return collect(flow, error);
 }
 
-bool flow_set_velocity(Flow *flow, const Strided sources[2], Error *error) {
+bool flow_set_velocity(Flow *flow, const Strided sources[3], Error *error) {
   Domain *domain = &flow->domain;
   double speed = 0;
-  for (int c = 0; c < 2; c++) {
+  for (int c = 0; c < 2 + flow->spec->swirls; c++) {
     if (sources[c].values) {
       const SourceRange range = source_range(domain, &sources[c]);
       speed = qs_max(magnitude((Span){range.low, range.high}), speed);
       import_source(
           domain, &sources[c],
-          (Target){domain->fields.velocity[c] + domain->now.level[0], domain->mesh.pitch, c});
+          (Target){domain->fields.velocity[c] + domain->now.level[0], domain->mesh.pitch, c > 0});
     }
   }
   return start_again(flow, speed, error);
@@ -209,7 +211,7 @@ void flow_expect_change(Flow *flow, double until) {
   Domain *domain = &flow->domain;
   Integrator *now = &domain->now;
   thaw_flow(&flow->freezing);
-  if (domain->control.fixed_dt > 0 || !scalars_vary(flow->spec)) {
+  if (domain->control.fixed_dt > 0 || !(scalars_vary(flow->spec) || swirl_varies(flow->spec))) {
     return;
   }
   const double acceleration = buoyancy_to_come(&flow->scalars, until);
@@ -234,6 +236,7 @@ static void admit_forcing(Flow *flow) {
     allocate_arrays(&flow->domain.registry);
     join_forcing(&flow->scalars);
     interpose_forcing(&flow->forcing);
+    interpose_swirl(&flow->swirl);
     set_forcing(&flow->momentum, USES_ALL);
     flow->backend->ops->forget(flow->backend, &flow->step_loop);
   }

@@ -17,7 +17,7 @@ bool flow_await_steps(Flow *flow, Error *error);
 
 /* A velocity's component without values is kept. The scheme starts again from the new state, whose
  * row of history is the last batch's only one. */
-bool flow_set_velocity(Flow *flow, const Strided sources[2], Error *error);
+bool flow_set_velocity(Flow *flow, const Strided sources[3], Error *error);
 bool flow_set_scalar(Flow *flow, int scalar, const Strided *source, Error *error);
 
 /* After controls have changed, which reach their values at this time. */

@@ -9,12 +9,14 @@
 #include "flow/grid/sweeps.h"
 #include "flow/kernels.h"
 #include "flow/momentum/kernels.h"
+#include "flow/momentum/planar_kernels.h"
 #include "flow/monitors/kernels.h"
 #include "flow/porous/kernels.h"
 #include "flow/pressure/kernels.h"
 #include "flow/reactions/kernels.h"
 #include "flow/rheology/kernels.h"
 #include "flow/scalars/kernels.h"
+#include "flow/swirl/kernels.h"
 
 #define MOVES(count) .bytes = (count),
 #define MOVES_MORE(count) .semi_implicit_bytes = (count),
@@ -27,9 +29,10 @@
 // clang-format off
 static const KernelRow rows[] = {
     FLOW_KERNELS(ROW) GRID_KERNELS(ROW) BOUNDARY_KERNELS(ROW) MOMENTUM_KERNELS(ROW)
+    MOMENTUM_PLANAR_KERNELS(ROW)
     SWEEP_KERNELS(ROW) PRESSURE_KERNELS(ROW) BODIES_KERNELS(ROW) POROUS_KERNELS(ROW)
     REACTIONS_KERNELS(ROW) FORCING_KERNELS(ROW) RHEOLOGY_KERNELS(ROW) MONITORS_KERNELS(ROW)
-    SCALARS_KERNELS(ROW) DIAGNOSTICS_KERNELS(ROW) FREEZING_KERNELS(ROW) };
+    SCALARS_KERNELS(ROW) DIAGNOSTICS_KERNELS(ROW) FREEZING_KERNELS(ROW) SWIRL_KERNELS(ROW) };
 // clang-format on
 
 KernelRow kernel_row(int k) {

@@ -53,6 +53,7 @@ static void find_first_pressure(Flow *flow, double speed) {
   clear_pressure(&flow->pressure);
   advect_cut_nodes(&flow->bodies);
   update_coefficients(flow);
+  add_centrifugal_force(&flow->swirl);
   const int64_t first_step = now->first_step;
   now->first_step -= continues_snapshot(domain, speed); /* so that friction on bodies counts */
   upload_integrator(domain);
@@ -72,6 +73,7 @@ static void measure_start(Flow *flow) {
   start_scalars(&flow->scalars);
   advance_reactions(&flow->reactions, 0);
   update_coefficients(flow);
+  add_centrifugal_force(&flow->swirl);
   set_outlet_pressures(&flow->outlets);
   measure_forces(&flow->bodies);
   start_free_motion(&flow->free_motion);
@@ -100,6 +102,7 @@ void start_scheme(Flow *flow, double speed) {
   domain->now.batch.rows = 1;
   upload_integrator(domain);
   clear_pressure(&flow->pressure);
+  impose_swirl(&flow->swirl);
   impose_boundaries(flow);
   rebuild_matrix(&flow->pressure);
   project_tightly(&flow->pressure, speed, 1e-15);

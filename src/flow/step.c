@@ -21,6 +21,7 @@ void impose_boundaries(Flow *flow) {
 
 void record_step(Flow *flow) {
   record_monitors(&flow->diagnostics);
+  record_torques(&flow->swirl);
   record_scalar_fluxes(&flow->scalars);
   record_reductions(&flow->monitors);
 }
@@ -73,10 +74,13 @@ void take_step(void *context) {
   extend_given_pressures(&flow->pressure);
 
   extrapolate_velocity(&flow->momentum);
+  extrapolate_swirl(&flow->swirl);
   impose_boundaries(flow);
   advance_scalars(&flow->scalars);
   advance_reactions(&flow->reactions, 1);
   update_coefficients(flow);
+  solve_swirl(&flow->swirl);
+  add_centrifugal_force(&flow->swirl);
   if (flow->outlets.vary) {
     set_outlet_pressures(&flow->outlets);
   }

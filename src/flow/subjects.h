@@ -11,6 +11,7 @@
 #include "flow/pressure/outlets.h"
 #include "flow/reactions/reactions.h"
 #include "flow/rheology/rheology.h"
+#include "flow/swirl/swirl.h"
 
 typedef struct {
   const Case *spec;
@@ -27,6 +28,7 @@ typedef struct {
   Reactions reactions;
   Forcing forcing;
   Rheology rheology;
+  Swirl swirl;
   Freezing freezing;
   DriverWatch drivers;
   Diagnostics diagnostics;

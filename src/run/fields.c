@@ -31,8 +31,9 @@ static rsbflow_array layout_of(const Case *spec, Named named) {
     return (rsbflow_array){NULL, count, 1, {count}};
   }
   const size_t nx = field_extent(spec, named.field, 0), ny = field_extent(spec, named.field, 1);
-  return field_components(named.field) > 1 ? (rsbflow_array){NULL, 3 * ny * nx, 3, {ny, nx, 3}}
-                                           : (rsbflow_array){NULL, ny * nx, 2, {ny, nx}};
+  return field_components(spec, named.field) > 1
+             ? (rsbflow_array){NULL, 3 * ny * nx, 3, {ny, nx, 3}}
+             : (rsbflow_array){NULL, ny * nx, 2, {ny, nx}};
 }
 
 static void fill_in_backend(const Model *model, Named named, double *values, size_t count) {
@@ -40,7 +41,8 @@ static void fill_in_backend(const Model *model, Named named, double *values, siz
   const size_t bytes = count * sizeof *values;
   const double *added =
       named.kind == ADDED_FORCING ? model->flow->momentum.given_forcing[named.axis].added : NULL;
-  const int components = named.kind == SNAPSHOT_FIELD ? field_components(named.field) : 0;
+  const int components =
+      named.kind == SNAPSHOT_FIELD ? field_components(model->spec, named.field) : 0;
   backend->ops->zero(backend, values, bytes);
   if (named.kind == GRID_FACES) {
     upload(model->domain, values, model->spec->grid[named.axis].faces, bytes);
@@ -190,7 +192,7 @@ static void renew_first_row(Simulation *sim) {
   }
 }
 
-static void take_sources(Simulation *sim, Named named, Strided sources[2], Error *error) {
+static void take_sources(Simulation *sim, Named named, Strided sources[3], Error *error) {
   Flow *flow = sim->run.model.flow;
   if (named.field == FIELD_V_FACE && named.kind == SNAPSHOT_FIELD) {
     sources[1] = sources[0];
@@ -219,17 +221,22 @@ bool set_field_from(Simulation *sim, const char *name, const rsbflow_view *view,
   QsPool pool = {.backend = &sim->backend};
   const ptrdiff_t size = view->single ? sizeof(float) : sizeof(double);
   const char *values = bring_within_reach(model, &pool, view, size, error);
-  Strided sources[2] = {0};
-  for (int c = 0; values && c < field_components(named.field); c++) {
+  Strided sources[3] = {0};
+  const int components = view->rank < 3 ? 1 : sim->spec.axisymmetric ? (int)view->shape[2] : 2;
+  for (int c = 0; values && c < components; c++) {
     sources[c] = (Strided){values + (c > 0 ? view->strides[2] * size : 0),
                            view->single,
                            (int)view->shape[1],
                            (int)view->shape[0],
                            {view->strides[1], view->strides[0]}};
-    const int64_t at = source_range(model->domain, &sources[c]).not_finite;
+    const SourceRange range = source_range(model->domain, &sources[c]);
+    const int64_t at = range.not_finite;
     if (at >= 0) {
       set_error(error, EXIT_BAD_INPUT, "the value of '%s' in row %lld, column %lld is not finite",
                 name, (long long)(at / sources[c].nx), (long long)(at % sources[c].nx));
+    } else if (c == 2 && !sim->spec.swirls && (range.low != 0 || range.high != 0)) {
+      set_error(error, EXIT_BAD_INPUT,
+                "this velocity has swirl; for that, set initial.w = 0 in the case");
     }
   }
   if (no_error(error)) {

@@ -36,7 +36,7 @@ static Reading read_velocity(Flow *flow) {
   Domain *domain = &flow->domain;
   StepControl control = domain->control;
   control.integrator = &domain->now;
-  const double speed = top_speed(&domain->now), length = control.length;
+  const double speed = speed_with_swirl(&domain->now), length = control.length;
   const double friction = control.viscosity / (length * length) + domain->least_drag;
   return (Reading){.change = velocity_change(&flow->diagnostics),
                    .size = speed,

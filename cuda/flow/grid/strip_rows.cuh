@@ -13,7 +13,7 @@ enum { BUNCH = 4, MOVERS = QS_WARP / BUNCH, QUAD = 4 };
 // All is zero where the grid has no node, which keeps such a node at zero.
 struct Bunch {
   struct alignas(16) {
-    float low, high, reach, hoop;
+    float low, high, reach, total;
   } along_y[BUNCH];
   float rhs[BUNCH][WIDTH], newest[BUNCH][WIDTH], before[BUNCH][WIDTH];
   AdvectingVelocity advecting[BUNCH][WIDTH];
@@ -211,10 +211,7 @@ public:
     }
     if (mover < 4) {
       const AxisCoefficients &along_y = system.coefficients[1];
-      const float *table = mover == 0   ? along_y.low
-                           : mover == 1 ? along_y.high
-                           : mover == 2 ? along_y.reach
-                                        : along_y.hoop;
+      const float *table = along_y.low + mover * (int)(along_y.high - along_y.low);
       start_partial_copy<4>(&bunch.along_y[row].low + mover, table + y.nearest(j),
                             y.has(j) ? 4 : 0);
     }

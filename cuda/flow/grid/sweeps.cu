@@ -43,9 +43,8 @@ class Pipeline {
     for (int k = 0; k < 2; k++) {
       const Convection term = convection_between({convective_x[k], convective * y.reach},
                                                  unpacked(behind[k]), unpacked(ahead[k]));
-      found[k] = stencil_of(inertia_with_hoop(diffusion, y.hoop), diffusion,
-                            {west[k], east[k], y.low, y.high}, term)
-                     .coefficients;
+      found[k] =
+          stencil_of(1, diffusion, {west[k], east[k], y.low, y.high}, y.total, term).coefficients;
       if (stored_bits >> (2 * r + k) & 1) {
         const float4 stored = bunch.boundary_stencils[r][k][lane];
         found[k] = {stored.x, stored.y, stored.z, stored.w};

@@ -19,7 +19,7 @@ typedef struct {
 } FreePlace;
 
 typedef struct {
-  Program motion[3], spin, deform[2], surface[2];
+  Program motion[3], spin, swirl, deform[2], surface[2];
   double centre[2];
   double middle[2];     /* of the outline's box, from the centre */
   double reach, radius; /* the outline's greatest distance from the centre, and from the middle */

@@ -23,6 +23,7 @@ void cells_spanned(const Case *spec, const Body *body, double cells[2]) {
 static void upload_programs(QsPool *pool, const Domain *domain, const Body *body,
                             BodyModel *model) {
   model->spin = upload_program(pool, domain, &body->spin);
+  model->swirl = upload_program(pool, domain, &body->swirl);
   for (int k = 0; k < 3; k++) {
     model->motion[k] = upload_program(pool, domain, &body->motion[k]);
   }

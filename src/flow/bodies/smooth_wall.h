@@ -115,7 +115,10 @@ QS_INLINE double smooth_link(const Mesh *mesh, const EmbeddedBoundary *bodies, c
   const double here = node->clearance, next = here + sign * slope;
   const double share = moving_share(mesh, bodies, c, i, j);
   if (share > 0 && here > -HALF_BAND) {
-    *wall += *conductance * sqrt(share * spline_share(next)) *
+    /* In the plane: the growth of the girth is the fluid's to feel. */
+    const double per_link =
+        d == 0 ? per_girth(mesh, c, j) : per_girth(mesh, 1 - c, j + (sign > 0) - c);
+    *wall += *conductance * (girth(mesh, c, j) * per_link) * sqrt(share * spline_share(next)) *
              (spline_ramp(next) / spline_ramp(here) - 1);
   }
   *conductance *=

@@ -261,3 +261,8 @@ QS_INLINE double shared_spin(const EmbeddedBoundary *bodies, const Shares *share
   }
   return mean;
 }
+
+/* At which a body turns about the axis of an axisymmetric flow. */
+QS_INLINE double swirl_rate(const EmbeddedBoundary *bodies, int body) {
+  return evaluate(&bodies->models[body].swirl, 0, 0, bodies->integrator->time);
+}

@@ -24,13 +24,14 @@ void declare_diagnostics(Diagnostics *diagnostics) {
           .columns = (size_t)spec->grid[0].cells + 1);
   DECLARE(domain, diagnostics->resolution.found, .place = OFF_GRID);
   DECLARE(domain, diagnostics->steady.change, .place = OFF_GRID);
-  for (int c = 0; c < 2 && spec->time.steady > 0; c++) {
-    DECLARE(domain, diagnostics->steady.earlier[c], .name = c == 0 ? "u.earlier" : "v.earlier",
-            .saved = FOR_STEADY_TEST, .place = place_of(c), .halo = true);
+  for (int c = 0; c < 2 + spec->swirls && spec->time.steady > 0; c++) {
+    DECLARE(domain, diagnostics->steady.earlier[c],
+            .name = arena_printf(&domain->arena, "%c.earlier", "uvw"[c]), .saved = FOR_STEADY_TEST,
+            .place = place_of(c > 0), .halo = true);
   }
   for (int field = 0; field < spec->field_count; field++) {
     const bool *wanted = spec->output.fields[field], averaged = wanted[MEAN] || wanted[RMS];
-    for (int k = 0; averaged && k < 2 * field_components(field); k++) {
+    for (int k = 0; averaged && k < 2 * field_components(spec, field); k++) {
       const char *name =
           arena_printf(&domain->arena, "average.%s.%d.%s", spec->field_names[field * STATISTICS],
                        k / 2, k % 2 ? "scatter" : "mean");
@@ -88,6 +89,9 @@ void create_probes(Diagnostics *diagnostics) {
     add_column(domain, probe->name, "p");
     for (int s = 0; s < spec->scalar_count; s++) {
       add_column(domain, probe->name, spec->scalars[s].name);
+    }
+    if (spec->axisymmetric) {
+      add_column(domain, probe->name, "w");
     }
   }
   diagnostics->probes = samples_at(&domain->pool, points, spec->probe_count);
@@ -152,7 +156,7 @@ static Export prepare_export(Diagnostics *diagnostics, int field, int component)
 void add_to_averages(Diagnostics *diagnostics) {
   const Domain *domain = diagnostics->domain;
   for (int field = 0; field < domain->spec->field_count; field++) {
-    for (int c = 0; c < 2 && diagnostics->averages[field][c][0]; c++) {
+    for (int c = 0; c < 3 && diagnostics->averages[field][c][0]; c++) {
       const Solution solution = solution_of(diagnostics);
       const Export subject = prepare_export(diagnostics, field, c);
       OVER(domain, field_grid(domain, field), average_field, &solution, &subject);

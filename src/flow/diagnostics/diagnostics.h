@@ -18,7 +18,7 @@ typedef struct {
   ResolutionResult resolution;
   VelocityChange steady;
   double *staging, *stream;
-  double *averages[MAX_FIELDS][2][2]; /* by component: the mean and the scatter */
+  double *averages[MAX_FIELDS][3][2]; /* by component: the mean and the scatter */
 } Diagnostics;
 
 void declare_diagnostics(Diagnostics *diagnostics);
@@ -48,7 +48,7 @@ void copy_field(Diagnostics *diagnostics, Field field, Statistic statistic, int 
 void read_samples(Diagnostics *diagnostics, const SamplePoint *points, int count, double *values);
 
 static inline int values_a_point(const Case *spec) {
-  return FIRST_SCALAR + spec->scalar_count;
+  return FIRST_SCALAR + spec->scalar_count + spec->axisymmetric;
 }
 
 Resolution read_resolution(Diagnostics *diagnostics);

@@ -10,7 +10,8 @@ void analyse_drivers(DriverWatch *watch, const Boundary *boundary, const Bodies 
   const unsigned forcing = spec->forcing[0].uses | spec->forcing[1].uses;
   watch->host = (Drivers){*mesh, domain->control, boundary->host, bodies->host,
                           .forcing = {spec->forcing[0].program, spec->forcing[1].program}};
-  watch->vary = scalars_vary(spec) || boundary->varies || bodies->vary || forcing & USES_T;
+  watch->vary = scalars_vary(spec) || swirl_varies(spec) || boundary->varies || bodies->vary ||
+                forcing & USES_T;
   const int lattice =
       forcing & USES_SPACE ? sample_count(&mesh->axis[0]) * sample_count(&mesh->axis[1]) : 1;
   watch->sample_count =

@@ -60,7 +60,7 @@ QS_INLINE double field_value(const Solution *solution, const Export *a, int i, i
   case FIELD_PRESSURE:
     return cell_pressure(solution, i, j, irregular);
   case FIELD_VELOCITY:
-    return 0.5 * (newest_velocity(f, c, i, j) + newest_velocity(f, c, i + 1 - c, j + c));
+    return 0.5 * (newest_velocity(f, c, i, j) + newest_velocity(f, c, i + (c == 0), j + (c > 0)));
   case FIELD_VORTICITY:
     return 0.25 * (corner_vorticity(f, i, j) + corner_vorticity(f, i + 1, j) +
                    corner_vorticity(f, i, j + 1) + corner_vorticity(f, i + 1, j + 1));

@@ -105,6 +105,7 @@ QS_INLINE void measure_done(const Fields *f, UNUSED const Damping *damping,
       control->allows_semi_implicit
           ? splitting_ratio(f, projection->state->correction_squared, &totals)
           : 0;
+  totals.energy += integrator->swirl.energy;
   end_step(control, totals.energy);
   if (totals.excess_speed > 0 && !integrator->damped) { /* the host records the step anew */
     integrator->damped = true;
@@ -160,7 +161,7 @@ QS_INLINE void monitor_opening_done(UNUSED const Fields *f, UNUSED const Project
 }
 
 typedef struct {
-  double *earlier[2]; /* the velocity at the last test */
+  double *earlier[3]; /* the velocity at the last test */
   Change *change;
 } VelocityChange;
 
@@ -168,7 +169,7 @@ QS_INLINE Change compare_with_earlier(const Fields *f, const VelocityChange *a, 
                                       UNUSED bool irregular) {
   const int at = place(&f->mesh, i, j);
   Change change = {0};
-  for (int c = 0; c < 2; c++) {
+  for (int c = 0; c < 3 && a->earlier[c]; c++) {
     note_change(&change, velocity_at(f, c, 0)[at], &a->earlier[c][at]);
   }
   return change;

@@ -10,8 +10,9 @@
 
 enum { FIT_REACH = 3, FIT_SIDE = 2 * FIT_REACH + 1, FIT_TERMS = 6 };
 
-/* What is sampled at a point: u, v, p, whether the point is in a body, and then the scalars. */
-enum { IN_BODY = 3, FIRST_SCALAR };
+/* What is sampled at a point: u, v, p, whether the point is in a body, then the scalars, and
+ * last the swirl if the flow is axisymmetric. */
+enum { SWIRL = -1, IN_BODY = 3, FIRST_SCALAR };
 
 /* The point to sample, and one nearby that says which side of a thin wall is meant. */
 typedef struct {
@@ -144,6 +145,8 @@ SHARED_CALL double fit_near_wall(const Solution *solution, int c, const SamplePo
   const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
   const int i = cell_holding(x, point->side[0]), j = cell_holding(y, point->side[1]);
   const uint64_t reached = reachable_cells(mesh, i, j, seed_cell(mesh, i, j, point->side), warp);
+  const bool swirl = c == SWIRL;
+  c = swirl ? 1 : c;
   Fit fit = {{{0}}};
   for (int k = warp.rank; k < 2 * FIT_SIDE * FIT_SIDE; k += warp.size) {
     const int far = k & 1, cell = k / 2;
@@ -169,8 +172,9 @@ SHARED_CALL double fit_near_wall(const Solution *solution, int c, const SamplePo
       for (int d = 0; node && d < 2; d++) {
         share[d] += node->offset[d];
       }
-      value = open_velocity(&solution->fields, c, wrapped(x, ci), wrapped(y, cj), true) +
-              (node ? node->offset_velocity : 0);
+      value = swirl ? velocity_at(&solution->fields, 2, 0)[home_place(mesh, c, ci, cj)]
+                    : open_velocity(&solution->fields, c, wrapped(x, ci), wrapped(y, cj), true) +
+                          (node ? node->offset_velocity : 0);
       weight = open * open;
     }
     add_to_fit(&fit, (unwrapped_position(x, ci, share[0]) - point->at[0]) * x->per_width[i],
@@ -252,6 +256,19 @@ QS_INLINE double sample_at(const Solution *solution, int c, const SamplePoint *p
   return isnan(value) ? 0 : value;
 }
 
+SHARED_CALL double sample_swirl(const Solution *solution, const SamplePoint *point, QsWarp warp) {
+  const Fields *f = &solution->fields;
+  const Mesh *mesh = &f->mesh;
+  if (!f->velocity[2] || !is_near_wall(mesh, cell_holding(&mesh->axis[0], point->at[0]),
+                                       cell_holding(&mesh->axis[1], point->at[1]))) {
+    return f->velocity[2] ? interpolate(mesh, velocity_at(f, 2, 0), 1, point->at) : 0;
+  }
+  const int body = body_holding(mesh, &solution->bodies, point->at, warp);
+  const double value = body == NO_BODY ? fit_near_wall(solution, SWIRL, point, warp)
+                                       : swirl_rate(&solution->bodies, body) * point->at[1];
+  return isnan(value) ? 0 : value;
+}
+
 /* A body of given value shows that value; any other what its cell held last. */
 QS_INLINE double scalar_in_body(const Fields *f, const ScalarField *scalar, int body,
                                 const double *point, int at) {
@@ -292,14 +309,15 @@ QS_INLINE void take_samples(const Solution *solution, const HistoryRows *history
                             int worker) {
   const QsWarp warp = {worker % a->warp, a->warp};
   const Mesh *mesh = &solution->fields.mesh;
-  const int width = FIRST_SCALAR + solution->scalar_count;
+  const int width = FIRST_SCALAR + solution->scalar_count + mesh->axisymmetric;
   const int item = worker / a->warp, c = item % width, k = item / width;
   const SamplePoint *point = &a->points[k];
   if (c == IN_BODY && !a->values) {
     return;
   }
   const double value =
-      c < IN_BODY   ? sample_at(solution, c, point, warp)
+      c == FIRST_SCALAR + solution->scalar_count ? sample_swirl(solution, point, warp)
+      : c < IN_BODY                              ? sample_at(solution, c, point, warp)
       : c > IN_BODY ? sample_scalar(solution, c - FIRST_SCALAR, point, warp)
                     : mesh->cuts.present &&
                           body_holding(mesh, &solution->bodies, point->side, warp) != NO_BODY;

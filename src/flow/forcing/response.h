@@ -25,6 +25,13 @@ QS_INLINE FieldPoint node_point(const Fields *f, const FieldProgram *formula, in
   point.inputs[c] = node && node->open > 0 ? (own - node->solid_flow) / node->open : own;
   point.inputs[1 - c] = 0.5 * ((1 - share) * (other[-n.ahead] + other[n.above - n.ahead]) +
                                share * (other[0] + other[n.above]));
+  if (formula->uses & USES_W) {
+    const Velocity level = time_level(f, 0);
+    point.inputs[INPUT_W] =
+        c == 1 ? swirl_between(&level, n.at, n.at)
+               : (1 - share) * swirl_between(&level, n.at - 1, n.at - 1 + n.above) +
+                     share * swirl_between(&level, n.at, n.at + n.above);
+  }
   for (int k = 0; k < formula->scalar_count; k++) {
     const double *values = formula->scalars[k] + n.at;
     point.inputs[INPUT_SCALARS + k] = values[-n.ahead] + share * (values[0] - values[-n.ahead]);
@@ -90,7 +97,7 @@ QS_INLINE void respond_along(const Fields *f, const MomentumTerms *terms, const 
                frequency = buoyancy_frequency(f, formula, point, c, n, force);
   double added = force + drag * point.inputs[c];
   if (!(formula->uses & USES_SCALARS)) { /* the base has its value at rest */
-    point.inputs[0] = point.inputs[1] = 0;
+    point.inputs[0] = point.inputs[1] = point.inputs[INPUT_W] = 0;
     added -= value_at_point(formula, &point, integrator->time);
   }
   const bool faulty = open && !isfinite(added);

@@ -12,7 +12,8 @@ enum { TESTS_A_DOUBLING = 6 };
 void declare_freezing(Freezing *freezing) {
   Domain *domain = freezing->domain;
   const Case *spec = domain->spec;
-  freezing->possible = spec->solver.freeze && spec->scalar_count > 0 && !has_moving_body(spec);
+  freezing->possible =
+      spec->solver.freeze && spec->scalar_count > 0 && !has_moving_body(spec) && !spec->swirls;
   freezing->possible &=
       !((spec->viscosity_law.uses | spec->field_forcing[0].uses | spec->field_forcing[1].uses) &
         (USES_SCALARS | USES_T));

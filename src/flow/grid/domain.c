@@ -63,7 +63,7 @@ bool check_room(Domain *domain, double set_up_bytes, Error *error) {
   double bytes = set_up_bytes;
   for (int field = 0; field < spec->field_count; field++) {
     const bool *wanted = spec->output.fields[field];
-    bytes += 8 * field_components(field) * (wanted[PRESENT] + wanted[MEAN] + wanted[RMS]);
+    bytes += 8 * field_components(spec, field) * (wanted[PRESENT] + wanted[MEAN] + wanted[RMS]);
   }
   domain->backend_bytes = declared_bytes(&domain->registry);
   domain->host_bytes = bytes * (grid[0].cells + 3.0) * (grid[1].cells + 3.0);

@@ -1,7 +1,7 @@
 /* A formula that reads the flow's fields, and what those are at a point of the grid. */
 #pragma once
 
-#include "expr/compiler.h"
+#include "expr/program.h"
 #include "flow/grid/fields.h"
 
 /* The point at which a formula first gave what it must not, for the message. */
@@ -53,14 +53,17 @@ QS_INLINE void note_fault(Integrator *integrator, const FieldProgram *formula,
 
 /* A velocity as a weighted sum of two time levels. */
 typedef struct {
-  const double *levels[2][2]; /* by component */
+  const double *levels[3][2]; /* by component; the swirl's may be NULL */
   double weights[2];
 } Velocity;
 
 QS_INLINE Velocity blended_levels(const Fields *f, int age, int other, double weight) {
-  const Velocity velocity = {{{velocity_at(f, 0, age), velocity_at(f, 0, other)},
-                              {velocity_at(f, 1, age), velocity_at(f, 1, other)}},
-                             {1 - weight, weight}};
+  const bool swirls = f->velocity[2];
+  const Velocity velocity = {
+      {{velocity_at(f, 0, age), velocity_at(f, 0, other)},
+       {velocity_at(f, 1, age), velocity_at(f, 1, other)},
+       {swirls ? velocity_at(f, 2, age) : NULL, swirls ? velocity_at(f, 2, other) : NULL}},
+      {1 - weight, weight}};
   return velocity;
 }
 
@@ -73,6 +76,28 @@ QS_INLINE double component_at(const Velocity *velocity, int c, int at) {
          velocity->weights[1] * velocity->levels[c][1][at];
 }
 
+/* The mean of the swirl at two nodes. */
+QS_INLINE double swirl_between(const Velocity *velocity, int at, int other) {
+  return velocity->levels[2][0]
+             ? 0.5 * (component_at(velocity, 2, at) + component_at(velocity, 2, other))
+             : 0;
+}
+
+/* (dw/dx)^2 + (dw/dy - w / y)^2 in a cell. */
+QS_INLINE double squared_twist(const Mesh *mesh, const Velocity *velocity, int i, int j) {
+  if (!velocity->levels[2][0]) {
+    return 0;
+  }
+  const int at = place(mesh, i, j), up = at + mesh->pitch;
+  const double own = swirl_between(velocity, at, up), *per_gap = mesh->axis[0].per_gap + i;
+  const double x = 0.5 * ((own - swirl_between(velocity, at - 1, up - 1)) * per_gap[0] +
+                          (swirl_between(velocity, at + 1, up + 1) - own) * per_gap[1]);
+  const double y =
+      (component_at(velocity, 2, up) - component_at(velocity, 2, at)) * mesh->axis[1].per_width[j] -
+      own * mesh->girths.curvature[0][j];
+  return x * x + y * y;
+}
+
 /* du/dy + sign dv/dx at the lower left corner of a cell. */
 QS_INLINE double corner_gradients(const Mesh *mesh, const Velocity *velocity, int i, int j,
                                   double sign) {
@@ -83,7 +108,7 @@ QS_INLINE double corner_gradients(const Mesh *mesh, const Velocity *velocity, in
              mesh->axis[0].per_gap[i];
 }
 
-/* 2 (du/dx)^2 + 2 (dv/dy)^2 + 2 (v / radius)^2 in a cell. */
+/* 2 (du/dx)^2 + 2 (dv/dy)^2 + 2 (v / y)^2 in a cell, and its squared twist. */
 QS_INLINE double squared_stretching(const Mesh *mesh, const Velocity *velocity, int i, int j) {
   const int at = place(mesh, i, j);
   const double x = (component_at(velocity, 0, at + 1) - component_at(velocity, 0, at)) *
@@ -93,7 +118,7 @@ QS_INLINE double squared_stretching(const Mesh *mesh, const Velocity *velocity, 
   const double hoop =
       (component_at(velocity, 1, at + mesh->pitch) + component_at(velocity, 1, at)) *
       (0.5 * mesh->girths.curvature[0][j]);
-  return 2 * (x * x + y * y + hoop * hoop);
+  return 2 * (x * x + y * y + hoop * hoop) + squared_twist(mesh, velocity, i, j);
 }
 
 QS_INLINE double mean_of_corners(const Mesh *mesh, const Velocity *velocity, int i, int j,
@@ -159,6 +184,8 @@ QS_INLINE FieldPoint cell_point(const Mesh *mesh, const FieldProgram *formula,
     point.inputs[c] = 0.5 * (component_at(velocity, c, at) +
                              component_at(velocity, c, at + (c == 0 ? 1 : mesh->pitch)));
   }
+  point.inputs[INPUT_W] =
+      formula->uses & USES_W ? swirl_between(velocity, at, at + mesh->pitch) : 0;
   if (formula->uses & USES_VORTICITY) {
     point.inputs[INPUT_VORTICITY] = -mean_of_corners(mesh, velocity, i, j, -1);
   }

@@ -7,7 +7,7 @@
 typedef struct {
   Mesh mesh;
   Integrator *integrator;
-  double *velocity[2]; /* three padded time levels each */
+  double *velocity[3]; /* three padded time levels each; the swirl is NULL, or lies as v does */
   double *pressure;
 } Fields;
 

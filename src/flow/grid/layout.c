@@ -26,15 +26,13 @@ static const double *upload_from_ghost(QsPool *pool, const double *table, int ce
   return copy ? copy + 1 : NULL;
 }
 
-enum { LOW, HIGH, REACH, HOOP, COEFFICIENTS };
+enum { LOW, HIGH, REACH, TOTAL, COEFFICIENTS };
 
-static AxisCoefficients upload_coefficients(QsPool *pool, float *const tables[COEFFICIENTS],
-                                            int count) {
-  const float *copies[COEFFICIENTS];
-  for (int t = 0; t < COEFFICIENTS; t++) {
-    copies[t] = qs_pool_upload(pool, tables[t], (size_t)count, sizeof(float));
-  }
-  return (AxisCoefficients){copies[LOW], copies[HIGH], copies[REACH], copies[HOOP]};
+static AxisCoefficients upload_coefficients(QsPool *pool, const float *tables, size_t count) {
+  const float *copy = qs_pool_upload(pool, tables, COEFFICIENTS * count, sizeof *tables);
+  return copy ? (AxisCoefficients){copy, copy + HIGH * count, copy + REACH * count,
+                                   copy + TOTAL * count}
+              : (AxisCoefficients){0};
 }
 
 /* On the host. Rows go on to one beyond the last face. */
@@ -91,10 +89,13 @@ static double lay_out_axis(QsPool *pool, const GridAxis *grid, bool radial, doub
     table[GAP][k] = k < 0 ? 0 : (table[WIDTH][k - 1] + width) / 2;
     table[PER_GAP][k] = k < 0 ? 0 : 1 / table[GAP][k];
   }
+  const size_t count = (size_t)n + 1;
   float *face[COEFFICIENTS], *centre[COEFFICIENTS];
   for (int t = 0; t < COEFFICIENTS; t++) {
-    face[t] = arena_array(&scratch, (size_t)n + 1, sizeof(float));
-    centre[t] = arena_array(&scratch, (size_t)n + 1, sizeof(float));
+    face[t] =
+        t > 0 ? face[t - 1] + count : arena_array(&scratch, COEFFICIENTS * count, sizeof(float));
+    centre[t] =
+        t > 0 ? centre[t - 1] + count : arena_array(&scratch, COEFFICIENTS * count, sizeof(float));
   }
   double strongest = 0;
   for (int k = 0; k <= n; k++) {
@@ -103,13 +104,14 @@ static double lay_out_axis(QsPool *pool, const GridAxis *grid, bool radial, doub
         (float)(at_face * unit * table[PER_WIDTH][k - 1] * girth[0][k - 1] * per_girth[1][k]);
     face[HIGH][k] = (float)(at_face * at_centre * girth[0][k] * per_girth[1][k]);
     face[REACH][k] = (float)at_face;
-    face[HOOP][k] = (float)pow(unit * girths.curvature[1][k], 2);
+    face[TOTAL][k] = face[LOW][k] + face[HIGH][k] + (float)pow(unit * girths.curvature[1][k], 2);
     centre[LOW][k] = (float)(at_face * at_centre * girth[1][k] * per_girth[0][k]);
     centre[HIGH][k] =
         k < n
             ? (float)(at_centre * unit * table[PER_GAP][k + 1] * girth[1][k + 1] * per_girth[0][k])
             : 0;
     centre[REACH][k] = (float)at_centre;
+    centre[TOTAL][k] = centre[LOW][k] + centre[HIGH][k];
     const float inner = (table[WIDTH][k - 1] > 0 ? centre[LOW][k] : 0) +
                         (k < n && table[WIDTH][k + 1] > 0 ? centre[HIGH][k] : 0);
     strongest = qs_max(strongest, qs_max(face[LOW][k] + face[HIGH][k], inner));
@@ -122,8 +124,8 @@ static double lay_out_axis(QsPool *pool, const GridAxis *grid, bool radial, doub
                  .per_width = upload_from_ghost(pool, table[PER_WIDTH], n),
                  .gap = upload_from_ghost(pool, table[GAP], n),
                  .per_gap = upload_from_ghost(pool, table[PER_GAP], n),
-                 .at_face = upload_coefficients(pool, face, n + 1),
-                 .at_centre = upload_coefficients(pool, centre, n + 1)};
+                 .at_face = upload_coefficients(pool, face[0], count),
+                 .at_centre = upload_coefficients(pool, centre[0], count)};
   arena_free(&scratch);
   return strongest;
 }

@@ -15,10 +15,11 @@
 #include "flow/grid/cut_cells.h"
 
 /* The viscous conductances of a node to its neighbours below and above, per unit volume, and one
- * over its volume's length; and along y, the hoop stress's own. The unit is the smallest cell side.
+ * over its volume's length; and the sum of both conductances with the hoop stress's own. The unit
+ * is the smallest cell side.
  */
 typedef struct {
-  const float *low, *high, *reach, *hoop;
+  const float *low, *high, *reach, *total; /* equally spaced in memory */
 } AxisCoefficients;
 
 typedef struct {
@@ -86,13 +87,18 @@ QS_INLINE Node node_of(const Mesh *mesh, int c, int i, int j) {
                 c == 0 ? mesh->pitch : 1};
 }
 
+/* The build sets this for the rows of each planar_kernels.h. */
+#ifndef ONLY_PLANAR
+#define ONLY_PLANAR false
+#endif
+
 /* At component c's nodes in row j. Those of u serve for the cells. */
 QS_INLINE double girth(const Mesh *mesh, int c, int j) {
-  return mesh->girths.at[c][j];
+  return ONLY_PLANAR ? 1 : mesh->girths.at[c][j];
 }
 
 QS_INLINE double per_girth(const Mesh *mesh, int c, int j) {
-  return mesh->girths.per[c][j];
+  return ONLY_PLANAR ? 1 : mesh->girths.per[c][j];
 }
 
 QS_INLINE double girth_at(const Mesh *mesh, double y) {
@@ -122,7 +128,7 @@ QS_INLINE double node_volume(const Mesh *mesh, int c, Node n) {
 
 /* The hoop stress slows the radial velocity at this rate, over the viscosity. */
 QS_INLINE double hoop_rate(const Mesh *mesh, int c, int j) {
-  return c == 1 ? mesh->girths.curvature[1][j] * mesh->girths.curvature[1][j] : 0;
+  return c == 1 && !ONLY_PLANAR ? mesh->girths.curvature[1][j] * mesh->girths.curvature[1][j] : 0;
 }
 
 /* Where component c's node (i, j) lies on axis d. */

@@ -97,15 +97,6 @@ QS_INLINE FivePoint coefficients_at(const SweepSystem *system, int i, int j) {
   return (FivePoint){x->low[i], x->high[i], y->low[j], y->high[j]};
 }
 
-/* What a node's diagonal has besides its neighbours' coefficients. */
-QS_INLINE float inertia_with_hoop(float diffusion, float hoop) {
-  return qs_multiply_add(diffusion, hoop, 1);
-}
-
-QS_INLINE float inertia_in_row(const SweepSystem *system, int j) {
-  return inertia_with_hoop(system->sweeps->diffusion, system->coefficients[1].hoop[j]);
-}
-
 /* What implicit convection adds to the west and south coefficients, and takes from the others. */
 typedef struct {
   float x, y;
@@ -130,16 +121,20 @@ typedef struct {
   float per_diagonal; /* all are zero at a node that is not an unknown */
 } SweepStencil;
 
-QS_INLINE float per_diagonal(float own, float diffusion, FivePoint laplacian) {
+/* `along_y` stands for the laplacian's south and north. */
+QS_INLINE float per_diagonal(float own, float diffusion, FivePoint laplacian, float along_y) {
   return qs_quick_divide(
-      1, qs_multiply_add(diffusion,
-                         (laplacian.west + laplacian.east) + (laplacian.south + laplacian.north),
-                         own));
+      1, qs_multiply_add(diffusion, (laplacian.west + laplacian.east) + along_y, own));
 }
 
-QS_INLINE SweepStencil stencil_of(float own, float diffusion, FivePoint laplacian,
+QS_INLINE float inner_per_diagonal(const SweepSystem *system, int i, int j) {
+  return per_diagonal(1, system->sweeps->diffusion, coefficients_at(system, i, j),
+                      system->coefficients[1].total[j]);
+}
+
+QS_INLINE SweepStencil stencil_of(float own, float diffusion, FivePoint laplacian, float along_y,
                                   Convection convective) {
-  const float share = per_diagonal(own, diffusion, laplacian);
+  const float share = per_diagonal(own, diffusion, laplacian, along_y);
   return (SweepStencil){{share * qs_multiply_add(diffusion, laplacian.west, convective.x),
                          share * qs_multiply_add(diffusion, laplacian.east, -convective.x),
                          share * qs_multiply_add(diffusion, laplacian.south, convective.y),
@@ -161,8 +156,8 @@ QS_INLINE FivePoint stencil_at(const Mesh *mesh, const SweepSystem *system, bool
     convective = (Convection){per_speed.x * (float)(behind.u + ahead.u),
                               per_speed.y * (float)(behind.v + ahead.v)};
   }
-  return stencil_of(inertia_in_row(system, j), system->sweeps->diffusion,
-                    coefficients_at(system, i, j), convective)
+  return stencil_of(1, system->sweeps->diffusion, coefficients_at(system, i, j),
+                    system->coefficients[1].total[j], convective)
       .coefficients;
 }
 

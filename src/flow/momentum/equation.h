@@ -191,9 +191,9 @@ QS_INLINE double momentum_residual(const Fields *f, const MomentumTerms *terms, 
   const double per_length = f->mesh.axis[c].per_gap[n.along];
   const double per_volume =
       per_length * f->mesh.axis[1 - c].per_width[n.across] * per_girth(&f->mesh, c, j);
-  const double hoop =
-      c == 1 ? terms->viscosity * hoop_rate(&f->mesh, c, j) * open_velocity(f, c, i, j, irregular)
-             : 0;
+  const double hoop = c == 1 && !ONLY_PLANAR ? terms->viscosity * hoop_rate(&f->mesh, c, j) *
+                                                   open_velocity(f, c, i, j, irregular)
+                                             : 0;
   const double push = forcing_at(terms, c, i, j) + porous_force(f, terms, c, i, j, irregular) -
                       hoop - (f->pressure[n.at] - f->pressure[n.at - n.ahead]) * per_length;
   if (node) {

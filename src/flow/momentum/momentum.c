@@ -2,6 +2,7 @@
 
 #include "flow/grid/sweeps.h"
 #include "flow/momentum/kernels.h"
+#include "flow/momentum/planar_kernels.h"
 
 #include <string.h>
 
@@ -86,12 +87,11 @@ static bool side_gives_tangent(const Mesh *mesh, int side) {
   return memchr(mesh->sides[side].dirichlet, 1, (size_t)axis_along(mesh, side)->cells + 1);
 }
 
-static void create_helmholtz_system(Momentum *momentum, int c) {
-  Domain *domain = momentum->domain;
+HelmholtzRows create_helmholtz_system(Domain *domain, LatticeSystem *system, int c,
+                                      const bool solved_on_side[2]) {
   const Axis *along = &domain->mesh.axis[c];
   const Axis *across = &domain->mesh.axis[1 - c];
-  const bool low_given = !along->periodic && !side_gives_pressure(domain->spec, 2 * c);
-  const bool high_open = side_gives_pressure(domain->spec, 2 * c + 1);
+  const bool low_given = !along->periodic && !solved_on_side[0], high_open = solved_on_side[1];
   QsLattice lattice = {.unbroken = is_unbroken(domain->spec)};
   lattice.axis[c] = (QsLatticeAxis){along->cells - low_given + high_open,
                                     along->gap + low_given,
@@ -102,15 +102,14 @@ static void create_helmholtz_system(Momentum *momentum, int c) {
                                         across->periodic,
                                         {side_gives_tangent(&domain->mesh, 2 * (1 - c)),
                                          side_gives_tangent(&domain->mesh, 2 * (1 - c) + 1)}};
-  lattice_system_create(&momentum->helmholtz[c], domain->backend,
-                        &(QsCgOptions){.lattice = &lattice});
+  lattice_system_create(system, domain->backend, &(QsCgOptions){.lattice = &lattice});
   double *unknown = arena_array(&domain->arena, (size_t)across->cells, sizeof *unknown);
   for (int k = 0; k < across->cells; k++) {
     unknown[k] =
         along->periodic || gives_pressure(domain->mesh.sides[c == 0 ? LEFT : BOTTOM].type[k]);
   }
-  momentum->viscous.helmholtz[c] = (HelmholtzRows){
-      momentum->helmholtz[c].rows, low_given,
+  return (HelmholtzRows){
+      system->rows, low_given,
       qs_pool_upload(&domain->pool, unknown, (size_t)across->cells, sizeof *unknown)};
 }
 
@@ -138,8 +137,12 @@ void create_momentum(Momentum *momentum) {
     momentum->terms.damping.threshold[c][1] = upload_thresholds(domain, c, true);
   }
   if (momentum->viscous.stiff) {
-    create_helmholtz_system(momentum, 0);
-    create_helmholtz_system(momentum, 1);
+    for (int c = 0; c < 2; c++) {
+      const bool open[] = {side_gives_pressure(domain->spec, 2 * c),
+                           side_gives_pressure(domain->spec, 2 * c + 1)};
+      momentum->viscous.helmholtz[c] =
+          create_helmholtz_system(domain, &momentum->helmholtz[c], c, open);
+    }
   } else {
     create_sweeps(&domain->fields.mesh, &momentum->viscous);
   }
@@ -197,6 +200,11 @@ void explicit_convection(Momentum *momentum) {
                &momentum->viscous);
   } else if (momentum->viscous.stiff) {
     OVER_NODES(domain, assemble_viscous, &domain->fields, &momentum->terms, &momentum->viscous);
+  } else if (domain->mesh.axisymmetric && momentum->damped) {
+    OVER_NODES(domain, begin_damped_ring_sweeps, &domain->fields, &momentum->terms,
+               &momentum->viscous);
+  } else if (domain->mesh.axisymmetric) {
+    OVER_NODES(domain, begin_ring_sweeps, &domain->fields, &momentum->terms, &momentum->viscous);
   } else if (momentum->damped) {
     OVER_NODES(domain, begin_damped_sweeps, &domain->fields, &momentum->terms, &momentum->viscous);
   } else {

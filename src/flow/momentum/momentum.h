@@ -24,6 +24,11 @@ void choose_viscous_solver(Momentum *momentum, double dt);
 
 void declare_momentum(Momentum *momentum);
 void create_momentum(Momentum *momentum);
+
+/* For values that lie as component c does. The flags are for both ends of its axis. */
+HelmholtzRows create_helmholtz_system(Domain *domain, LatticeSystem *system, int c,
+                                      const bool solved_on_side[2]);
+
 void free_momentum(Momentum *momentum);
 
 /* A program may add arrays of its own to the forcing. They take no memory until it does. */

@@ -42,14 +42,13 @@ QS_INLINE float side_damping(const Mesh *mesh, Convection convective, int c, int
          (!y->periodic && (j == 0 || j == y->cells - 1 + c) ? fabsf(convective.y) : 0);
 }
 
-QS_INLINE SweepStencil cut_stencil(const Mesh *mesh, const ViscousSolve *viscous,
-                                   const CutNode *node, Node n, double inertia) {
-  const int c = node->component;
+/* Of a node with this volume of fluid, and this much on its diagonal besides the conductances. */
+QS_INLINE SweepStencil stencil_from(const Mesh *mesh, const ViscousSolve *viscous, int c,
+                                    const Faces *conductances, double wall, double volume,
+                                    double inertia) {
   const double h = mesh->smallest_width;
-  const double scale =
-      (double)viscous->sweeps->diffusion * h * h / (node->open * node_volume(mesh, c, n));
-  const Faces *conductances = &node->conductances;
-  const double per_diagonal = 1 / (inertia + scale * (conductance_sum(*conductances) + node->wall));
+  const double scale = (double)viscous->sweeps->diffusion * h * h / volume;
+  const double per_diagonal = 1 / (inertia + scale * (conductance_sum(*conductances) + wall));
   const double share = scale * per_diagonal;
   const float behind = (float)(share * conductances->behind),
               ahead = (float)(share * conductances->ahead),
@@ -68,11 +67,13 @@ QS_INLINE SweepStencil boundary_stencil(const Fields *f, const MomentumTerms *te
     const SweepStencil none = {{0, 0, 0, 0}, 0};
     return none;
   }
-  const double inertia = (double)inertia_in_row(&viscous->swept[c], j) +
-                         (terms->drag[c] ? terms->drag[c][n.at] / f->integrator->gamma : 0);
+  const double inertia =
+      1 + (ONLY_PLANAR ? 0 : terms->viscosity * hoop_rate(mesh, c, j) / f->integrator->gamma) +
+      (terms->drag[c] ? terms->drag[c][n.at] / f->integrator->gamma : 0);
   const CutNode *node = cut_node(mesh, c, i, j, true);
   if (node) {
-    return cut_stencil(mesh, viscous, node, n, inertia);
+    return stencil_from(mesh, viscous, c, &node->conductances, node->wall,
+                        node->open * node_volume(mesh, c, n), inertia);
   }
   const bool free_below = is_stress_free(mesh, c, n, 0, true),
              free_above = is_stress_free(mesh, c, n, 1, true);
@@ -87,7 +88,8 @@ QS_INLINE SweepStencil boundary_stencil(const Fields *f, const MomentumTerms *te
                                     advecting_near(f, viscous, i, j));
   }
   return stencil_of((float)inertia + side_damping(mesh, convective, c, i, j),
-                    viscous->sweeps->diffusion, laplacian, convective);
+                    viscous->sweeps->diffusion, laplacian, laplacian.south + laplacian.north,
+                    convective);
 }
 
 QS_INLINE float scaled_residual(const Fields *f, const MomentumTerms *terms,
@@ -108,8 +110,7 @@ QS_INLINE float scaled_residual(const Fields *f, const MomentumTerms *terms,
 QS_INLINE float store_stencil(const Fields *f, const MomentumTerms *terms,
                               const ViscousSolve *viscous, int c, int i, int j, bool stored) {
   if (!stored) {
-    return per_diagonal(c == 1 ? inertia_in_row(&viscous->swept[c], j) : 1,
-                        viscous->sweeps->diffusion, coefficients_at(&viscous->swept[c], i, j));
+    return inner_per_diagonal(&viscous->swept[c], i, j);
   }
   const SweepStencil s = boundary_stencil(f, terms, viscous, c, i, j);
   viscous->swept[c].boundary_stencils[stencil_place(&f->mesh, i, j)] = s.coefficients;
@@ -141,4 +142,15 @@ QS_INLINE void begin_sweeps(const Fields *f, const MomentumTerms *terms,
 QS_INLINE void begin_damped_sweeps(const Fields *f, const MomentumTerms *terms,
                                    const ViscousSolve *viscous, int i, int j, bool irregular) {
   first_sweep(f, terms, viscous, true, i, j, irregular);
+}
+
+/* The same in an axisymmetric flow. */
+QS_INLINE void begin_ring_sweeps(const Fields *f, const MomentumTerms *terms,
+                                 const ViscousSolve *viscous, int i, int j, bool irregular) {
+  begin_sweeps(f, terms, viscous, i, j, irregular);
+}
+
+QS_INLINE void begin_damped_ring_sweeps(const Fields *f, const MomentumTerms *terms,
+                                        const ViscousSolve *viscous, int i, int j, bool irregular) {
+  begin_damped_sweeps(f, terms, viscous, i, j, irregular);
 }

@@ -118,8 +118,8 @@ QS_INLINE void take_side_gradients(const Fields *f, int side, int k, WallState *
   state->slope = inward(side) * gradients[0];
   state->point.inputs[INPUT_VORTICITY] = -gradients[1];
   state->point.inputs[INPUT_SHEAR_RATE] =
-      sqrt(gradients[0] * gradients[0] +
-           (open ? squared_stretching(mesh, &velocity, cell_i, cell_j) : 0));
+      sqrt(gradients[0] * gradients[0] + (open ? squared_stretching(mesh, &velocity, cell_i, cell_j)
+                                               : squared_twist(mesh, &velocity, cell_i, cell_j)));
   state->wetted *= mesh->cuts.present ? open_share(sharp_cut(mesh, d, i, j)) : 1;
 }
 
@@ -165,6 +165,7 @@ SHARED_CALL WallState wall_state(const Solution *solution, const Wall *wall, int
                 : wanted & USES_U << c ? sample_alone(solution, c, &on_wall)
                                        : 0;
   }
+  inputs[INPUT_W] = wanted & USES_W ? sample_swirl(solution, &on_wall, (QsWarp){0, 1}) : 0;
   inputs[INPUT_P] = wanted & USES_P ? sample_alone(solution, CELL_CENTRED, &on_wall) : 0;
   inputs[INPUT_CELL_SIZE] = sqrt(cell_area(mesh, cell_holding(&mesh->axis[0], point.at[0]),
                                            cell_holding(&mesh->axis[1], point.at[1])));

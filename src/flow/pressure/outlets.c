@@ -4,7 +4,7 @@
 
 /* Or otherwise forced by the fields. */
 static bool is_buoyant(const Case *spec, int axis) {
-  bool buoyant = spec->field_forcing[axis].uses;
+  bool buoyant = spec->field_forcing[axis].uses || (axis == 1 && spec->swirls);
   for (int k = 0; k < spec->scalar_count; k++) {
     buoyant = buoyant || spec->scalars[k].buoyancy[axis] != 0;
   }

@@ -43,7 +43,7 @@ typedef struct {
   const Fields *fields;
   const Kinetics *kinetics;
   int i, j;
-  double time, velocity[2], per_porosity;
+  double time, velocity[3], per_porosity;
   Composition held;  /* the rates that the transport takes */
   Composition scale; /* of each reactant */
 } Reactor;
@@ -53,6 +53,7 @@ QS_INLINE FieldPoint reactor_point(const Reactor *reactor, int r, const Composit
   const Reactant *reactant = &reactor->kinetics->reactants[r];
   FieldPoint point = {{mesh->axis[0].centre[reactor->i], mesh->axis[1].centre[reactor->j]},
                       {reactor->velocity[0], reactor->velocity[1]}};
+  point.inputs[INPUT_W] = reactor->velocity[2];
   for (int k = 0; k < reactant->rate.scalar_count; k++) {
     point.inputs[INPUT_SCALARS + k] =
         reactant->reactants[k] >= 0
@@ -201,7 +202,7 @@ QS_INLINE Reactor reactor_at(const Fields *f, const Kinetics *kinetics, int i, i
                      i,
                      j,
                      integrator->time - (1 - phase) * integrator->dt[0],
-                     {0, 0},
+                     {0, 0, swirl_between(&velocity, at, at + mesh->pitch)},
                      fluid_volume(mesh, i, j, irregular) / pore_volume(mesh, i, j, irregular),
                      {{0}},
                      {{0}}};

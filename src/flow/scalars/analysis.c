@@ -29,7 +29,7 @@ bool scalars_vary(const Case *spec) {
   return uses & USES_T;
 }
 
-static void add_signals(Scalars *scalars, const Formula *formula, Points points) {
+void add_signals(Scalars *scalars, const Formula *formula, Points points) {
   const int nx = formula->uses & USES_X ? (int)qs_min(points.nx, SIGNAL_SIDE) : 1;
   const int ny = formula->uses & USES_Y ? (int)qs_min(points.ny, SIGNAL_SIDE) : 1;
   for (int k = 0; k < nx * ny; k++) {
@@ -187,7 +187,7 @@ void analyse_scalars(Scalars *scalars, const double *times, int count, Error *er
     scalars->plans[s].unit = unit > 0 ? unit : 1 / control->idle_dt;
     expect_buoyancy(&buoyancy, scalar, &walk);
   }
-  control->expected_buoyancy = expected_acceleration(domain, buoyancy);
+  control->expected_buoyancy += expected_acceleration(domain, buoyancy);
   control->expected_speed =
       qs_max(driven_speed(control, control->expected_buoyancy), control->expected_speed);
   for (int k = 0; k < scalars->signal_count; k++) {

@@ -258,8 +258,7 @@ QS_INLINE InnerTotals balance_inner_cell(const ScalarPass *a, int i, int j, bool
       own + 0.5 * rate * dt < state->low) { /* else it is too small to count */
     totals.overshoot = overshoot_of(state, own, rate * dt);
   }
-  const float share =
-      per_diagonal(1, state->sweeps.diffusion, coefficients_at(&a->scalar.swept, i, j));
+  const float share = inner_per_diagonal(&a->scalar.swept, i, j);
   load_sweeps(a, i, j, false, (float)((rate + source) * (1 / a->scalar.unit)) * share);
   return totals;
 }

@@ -35,6 +35,9 @@ typedef struct {
 /* Whether a source or a condition depends on the time. */
 bool scalars_vary(const Case *spec);
 
+/* Has the step control watch a formula at some of these points. analyse_scalars must follow. */
+void add_signals(Scalars *scalars, const Formula *formula, Points points);
+
 /* Checks the formulas at these times, the first being 0. Finds the plans, the signals and the
  * expected buoyancy. */
 void analyse_scalars(Scalars *scalars, const double *times, int count, Error *error);

@@ -36,6 +36,12 @@ typedef struct {
   double wall_rate; /* the Courant rate of the moving bodies */
 } Drive;
 
+/* The frequency is that of inertial waves. */
+typedef struct {
+  double energy;           /* summed */
+  double speed, frequency; /* the largest */
+} SwirlMeasures;
+
 /* The watch for a steady flow; see freezing/freezing.h. */
 typedef struct {
   double since, due; /* steps: of the last thaw, and of the next test */
@@ -74,6 +80,8 @@ typedef struct {
   /* Of the formulas that use fields. Each rate is one over the longest step that they allow. */
   double forcing_acceleration, forcing_rate, reaction_rate;
   double viscosity_range[2];
+
+  SwirlMeasures swirl;
 
   double frozen_time; /* since when only the scalars advance; zero while the flow does too */
   FreezingTest freezing_test;

@@ -67,17 +67,21 @@ QS_INLINE double top_speed(const Integrator *integrator) {
   return qs_max(integrator->fluid_speed, integrator->drive.speed);
 }
 
+QS_INLINE double speed_with_swirl(const Integrator *integrator) {
+  return qs_max(top_speed(integrator), integrator->swirl.speed);
+}
+
 /* The speed against which solves are judged. Drag can hold a flow far below its speed scale. */
 QS_INLINE double working_speed(const StepControl *control) {
   Integrator *integrator = control->integrator;
-  return control->porous ? qs_max(top_speed(integrator), 1e-8 * integrator->speed_scale)
+  return control->porous ? qs_max(speed_with_swirl(integrator), 1e-8 * integrator->speed_scale)
                          : integrator->speed_scale;
 }
 
 QS_INLINE double present_speed_scale(const StepControl *control) {
   Integrator *integrator = control->integrator;
   const double speed =
-      qs_max(top_speed(integrator), driven_speed(control, driving_acceleration(integrator)));
+      qs_max(speed_with_swirl(integrator), driven_speed(control, driving_acceleration(integrator)));
   /* At the start a body at rest has the speed that rounding leaves in its motion's difference. */
   return qs_max(speed, steps_taken(integrator) == 0 && control->bodies_move
                            ? 1e-6 * control->expected_speed
@@ -136,7 +140,7 @@ QS_INLINE double longest_safe_step(const StepControl *control) {
                                      : integrator->drive.acceleration;
   rate = qs_max(rate, qs_min(sqrt(courant * a / h), driven_speed(control, a) / h));
   /* Where friction allows no waves, a stratified fluid creeps back at the rate N^2 / damping. */
-  const double n = integrator->frequency;
+  const double n = integrator->frequency + integrator->swirl.frequency;
   rate = qs_max(rate, courant / BUOYANT_COURANT *
                           (n < control->least_damping ? n * n / control->least_damping : n));
   const double dt = qs_min(rate > 0 ? courant / rate : control->idle_dt, control->max_dt);
@@ -235,9 +239,11 @@ QS_INLINE void watch_for_blow_up(const StepControl *control, double energy) {
       qs_max(drive->speed, qs_max(driven_speed(control, a), a * integrator->time));
   integrator->max_drive = qs_max(integrator->max_drive, driven);
   if (steps_taken(integrator) == 0 || integrator->max_drive == 0) {
-    integrator->max_drive = qs_max(integrator->max_drive, integrator->fluid_speed);
+    integrator->max_drive =
+        qs_max(integrator->max_drive, qs_max(integrator->fluid_speed, integrator->swirl.speed));
   }
-  if (!isfinite(energy) || integrator->fluid_speed > BLOW_UP_FACTOR * integrator->max_drive) {
+  if (!isfinite(energy) ||
+      integrator->fluid_speed + integrator->swirl.speed > BLOW_UP_FACTOR * integrator->max_drive) {
     note_failure(integrator, BLOW_UP);
   }
   const double courant = integrator->dt[0] * courant_rate(integrator);

@@ -131,3 +131,39 @@ void recover_face_velocity(Arena *arena, double *const faces[2], Lattice velocit
   }
   arena_free(&scratch);
 }
+
+Lattice rise_from_axis(Arena *arena, double *const faces[2], Lattice means) {
+  const size_t nx = (size_t)means.counts[0], cells = nx * (size_t)means.counts[1];
+  const Lattice found = {{means.counts[0], means.counts[1] + 1},
+                         {means.at[0], faces[1]},
+                         arena_array(arena, cells + nx, sizeof(double))};
+  double largest[2] = {0, 0};
+  for (size_t k = 0; k < cells; k++) {
+    found.values[k + nx] = 2 * means.values[k] - found.values[k];
+    largest[0] = qs_max(fabs(means.values[k]), largest[0]);
+    largest[1] = qs_max(fabs(found.values[k + nx]), largest[1]);
+  }
+  return faces[1][0] == 0 && largest[1] <= 3 * largest[0] ? found : means;
+}
+
+/* A cell's radial outflow gives the difference of its two values of u, and the mean their sum. */
+void recover_round_axis(Arena *arena, double *const faces[2], Lattice velocity[2]) {
+  const Lattice means = velocity[0], v = rise_from_axis(arena, faces, velocity[1]);
+  const size_t nx = (size_t)means.counts[0], ny = (size_t)means.counts[1];
+  if (v.values == velocity[1].values) {
+    return;
+  }
+  const double *x = faces[0], *y = faces[1];
+  double *u = arena_array(arena, (nx + 1) * ny, sizeof *u);
+  for (size_t j = 0; j < ny; j++) {
+    for (size_t i = 0, k = j * nx; i < nx; i++, k++) {
+      const double half_fall = (x[i + 1] - x[i]) *
+                               (y[j + 1] * v.values[k + nx] - y[j] * v.values[k]) /
+                               (y[j + 1] * y[j + 1] - y[j] * y[j]);
+      u[k + j] = means.values[k] + half_fall;
+      u[k + j + 1] = means.values[k] - half_fall;
+    }
+  }
+  velocity[0] = (Lattice){{means.counts[0] + 1, means.counts[1]}, {faces[0], means.at[1]}, u};
+  velocity[1] = v;
+}

@@ -32,7 +32,7 @@ static void write_grid(FILE *file, const Snapshots *snapshots, int snapshot) {
   for (int k = 0; k < spec->field_count * STATISTICS; k++) {
     const int field = k / STATISTICS;
     if (spec->output.fields[field][k % STATISTICS] && is_at_cells(field)) {
-      const bool vector = field_components(field) > 1;
+      const bool vector = field_components(spec, field) > 1;
       fprintf(file, "    <Attribute Name=\"%s\" AttributeType=\"%s\" Center=\"Cell\">\n",
               spec->field_names[k], vector ? "Vector" : "Scalar");
       snprintf(extent, sizeof extent, "1 %d %d%s", ny, nx, vector ? " 3" : "");
@@ -64,7 +64,8 @@ bool take_snapshot(Snapshots *snapshots, const Model *model, Error *error) {
   for (int k = 0; k < spec->field_count * STATISTICS; k++) {
     const int field = k / STATISTICS, statistic = k % STATISTICS;
     const size_t count = field_extent(spec, field, 0) * field_extent(spec, field, 1);
-    for (int c = 0; spec->output.fields[field][statistic] && c < field_components(field); c++) {
+    for (int c = 0; spec->output.fields[field][statistic] && c < field_components(spec, field);
+         c++) {
       double **values = &snapshots->taken[field][statistic][c];
       *values = *values ? *values : arena_array(&snapshots->folder->arena, count, sizeof **values);
       read_model_field(model, field, (Statistic)statistic, c, *values);
@@ -82,12 +83,13 @@ static void put_field(Hdf5File *file, const Snapshots *snapshots, int field, int
   const hsize_t extent[] = {field_extent(spec, field, 1), field_extent(spec, field, 0), 3};
   const size_t count = extent[0] * extent[1];
   double *const *values = snapshots->taken[field][statistic];
-  const bool vector = field_components(field) > 1;
+  const bool vector = field_components(spec, field) > 1;
   Arena scratch = {0};
   double *triples = arena_array(&scratch, vector ? 3 * count : 0, sizeof *triples);
   for (size_t k = 0; vector && k < count; k++) {
     triples[3 * k] = values[0][k];
     triples[3 * k + 1] = values[1][k];
+    triples[3 * k + 2] = values[2] ? values[2][k] : 0;
   }
   hdf5_put_array(file, spec->field_names[field * STATISTICS + statistic], 2 + vector, extent,
                  vector ? triples : values[0]);

@@ -14,7 +14,7 @@ typedef struct {
   size_t indexed;   /* how many the index knows of */
   double index_due; /* by the wall clock, for the rest */
   /* The last snapshot, on the host: by field, statistic and component. */
-  double *taken[MAX_FIELDS][STATISTICS][2];
+  double *taken[MAX_FIELDS][STATISTICS][3];
   double time;
   int64_t step;
   bool unwritten;

@@ -95,9 +95,27 @@ static bool read_velocity(Source *source, Lattice velocity[2]) {
     }
   }
   if (triples) {
-    recover_face_velocity(&source->spec->arena, source->faces, velocity);
+    (source->spec->axisymmetric ? recover_round_axis : recover_face_velocity)(
+        &source->spec->arena, source->faces, velocity);
   }
   return triples || refuse_source(source, "was written without the field", "velocity");
+}
+
+static void read_swirl(Source *source, Lattice *swirl) {
+  const hsize_t extent[] = {(hsize_t)source->cells[1], (hsize_t)source->cells[0], 3};
+  double *values = read_values(source, "velocity", 3, extent);
+  bool any = false;
+  for (size_t k = 0; values && k < extent[0] * extent[1]; k++) {
+    values[k] = values[3 * k + 2];
+    any = any || values[k] != 0;
+  }
+  if (any && !source->spec->swirls) {
+    refuse_source(source, "has swirl; to keep it, the case must set", "initial.w = 0");
+  } else if (any) {
+    const Lattice means = {
+        {source->cells[0], source->cells[1]}, {source->centres[0], source->centres[1]}, values};
+    *swirl = rise_from_axis(&source->spec->arena, source->faces, means);
+  }
 }
 
 static void read_scalar(Source *source, Scalar *scalar) {
@@ -136,10 +154,13 @@ static void read_source(Source *source) {
     return;
   }
   initial->on_same_faces = is_on_same_faces(source, initial->saved);
+  if (source->spec->axisymmetric) {
+    read_swirl(source, &initial->saved[2]);
+  }
   for (int k = 0; k < source->spec->scalar_count; k++) {
     read_scalar(source, &source->spec->scalars[k]);
   }
-  for (const Lattice *part = initial->saved; part < initial->saved + 2; part++) {
+  for (const Lattice *part = initial->saved; part < initial->saved + 3; part++) {
     for (size_t k = 0; k < (size_t)part->counts[0] * (size_t)part->counts[1]; k++) {
       initial->known_speed = qs_max(fabs(part->values[k]), initial->known_speed);
     }

@@ -37,6 +37,12 @@ Scene capture_scene(Arena *arena, const PictureChoice *choice, const Model *mode
   if (choice->magnitude) {
     scene.second = read_cells(arena, model, choice->field, choice->statistic, 1);
   }
+  if (choice->magnitude && spec->swirls) {
+    const double *swirl = read_cells(arena, model, choice->field, choice->statistic, 2);
+    for (int64_t k = 0; k < cell_count(spec); k++) {
+      scene.cells.values[k] = hypot(scene.cells.values[k], swirl[k]);
+    }
+  }
   if (spec->body_count > 0 && choice->field != FIELD_SOLID) {
     scene.solid = read_cells(arena, model, FIELD_SOLID, PRESENT, 0);
   }

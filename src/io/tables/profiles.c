@@ -29,6 +29,10 @@ static Profile create_profile(Arena *arena, const Case *spec, bool on_surface, i
         on_surface ? arena_printf(arena, "%s,%s,%s.diffusive_flux", profile.header, name, name)
                    : arena_printf(arena, "%s,%s", profile.header, name);
   }
+  if (spec->axisymmetric && !on_surface) {
+    profile.header = arena_printf(arena, "%s,w", profile.header);
+    profile.columns++;
+  }
   profile.values = arena_array(arena, (size_t)count, (size_t)profile.columns * sizeof(double));
   return profile;
 }
