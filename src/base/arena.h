@@ -38,4 +38,4 @@ typedef struct {
 ArenaGuard *arena_guard(ArenaGuard *guard);
 
 /* For a failed allocation of any kind: sets the guard's error, and jumps. */
-_Noreturn void out_of_memory(size_t bytes);
+__attribute__((noreturn)) void out_of_memory(size_t bytes);
