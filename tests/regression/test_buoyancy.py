@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import PERIODIC, SLIP, axis, case, scalars
+from harness import PERIODIC, SLIP, axis, bodies, body, case, scalars
 
 
 def stratified(initial, diffusivity, **boundary):
@@ -62,3 +62,11 @@ def test_buoyancies_add_up(run):
     together = drop((1, -2))
     assert np.abs(together).max() > 0.1
     assert drop((1, 1), (0, -3)) == pytest.approx(together, abs=1e-6)
+
+
+@pytest.mark.parametrize("viscosity", [1, 0.001])
+def test_a_hot_body_stirs_a_closed_box_that_starts_at_the_reference(run, viscosity):
+    heat = {"name": "T", "diffusivity": 1, "buoyancy": [0, 500], "boundary": {"a": {"value": 1}}}
+    extra = bodies(body(center=(0.487, 0.521), radius=0.23)) + scalars(heat)
+    result = run(case(axis(24), None, viscosity, "end = 9; steps = 5;", extra))
+    assert result.history["kinetic_energy"][-1] > 0

@@ -69,6 +69,13 @@ QS_INLINE void plan_projection(const Mesh *mesh, const StepControl *control,
   /* Beside an open side the full viscosity would be at the edge of stability. */
   state->rotation = projection->viscosities ? 0 : projection->viscosity * (mesh->closed ? 1 : 0.75);
   set_pressure_goal(control, projection);
+  /* Buoyancy may first stir the fluid within this step. No speed gives that solve a goal, and
+   * round a body in a closed domain it would stall on the rounding. */
+  if (control->integrator->speed_scale == 0 && mesh->closed && mesh->cuts.present) {
+    set_goal(&projection->poisson, 1e-10,
+             1e-4 * projection->tolerance * control->expected_speed * projection->residual_length,
+             projection->max_iterations);
+  }
 }
 
 QS_INLINE double newest_outflow(const Fields *f, int i, int j, bool irregular) {
@@ -200,7 +207,7 @@ QS_INLINE void project_done(const Fields *f, const Projection *projection,
   /* In a closed domain CG drops the mean outflow, which only a body can make large. */
   const double goal =
       qs_max(projection->tolerance, 1e-10) * projection->residual_length * f->mesh.mean_girth;
-  if (f->mesh.cuts.present && steps_taken(integrator) > 0 &&
+  if (f->mesh.cuts.present && steps_taken(integrator) > 0 && integrator->speed_scale > 0 &&
       fabs(projection->poisson.cg->first_mean) > goal * integrator->speed_scale) {
     note_failure(integrator, PRESSURE_UNSOLVED);
   }
