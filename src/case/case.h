@@ -81,6 +81,7 @@ typedef struct {
 
 typedef struct {
   Outline outline; /* relative to the centre */
+  Outline drawn;   /* the same without the hair that it has grown by, so that solids touch */
   double centre[2];
   bool invert, round;
 } Shape;
@@ -110,9 +111,21 @@ typedef struct {
   Formula value, flux, transfer;
 } ScalarCondition;
 
+/* A body in which a scalar is conducted. Its values are over the fluid's capacity. */
+typedef struct {
+  bool conducts;
+  bool better;  /* than the fluid, so that the value on its wall is surer from within */
+  bool hurried; /* its capacity has been lowered, to reach a steady state sooner */
+  Formula conductivity, source;
+  double capacity;
+} Solid;
+
 typedef struct {
   const char *name;
-  double diffusivity, buoyancy[2], reference;
+  double diffusivity, buoyancy[2], reference; /* a diffusivity that varies gives its mean */
+  double capacity; /* of the fluid. The next, the source, fluxes and transfers are divided by it. */
+  Formula conductivity;
+  Solid *solids; /* by body, or NULL */
   Formula initial, source;
   Formula reaction;            /* a source that uses fields, in place of the other */
   ScalarCondition *conditions; /* on each part, then on each body */
@@ -120,6 +133,15 @@ typedef struct {
   Lattice saved;        /* from the starting snapshot, in place of `initial` ... */
   double saved_span[2]; /* ... and its bounds, which are not numbers if there is none */
 } Scalar;
+
+static inline bool conducts_in(const Scalar *scalar, int body) {
+  return scalar->solids && scalar->solids[body].conducts;
+}
+
+/* Whether its conductivity is more than one number. */
+static inline bool has_materials(const Scalar *scalar) {
+  return scalar->solids || scalar->conductivity.uses;
+}
 
 #define LEAST_POROSITY 1e-4
 
@@ -225,6 +247,9 @@ typedef struct {
 
 bool has_moving_body(const Case *spec);
 
+/* Whether a scalar's sources or conditions do. */
+bool depends_on_time(const Case *spec, const Scalar *scalar);
+
 /* Whether a component of the forcing depends on that of the velocity. */
 static inline bool has_forcing_drag(const Case *spec) {
   return spec->field_forcing[0].uses & USES_U || spec->field_forcing[1].uses & USES_V;
@@ -256,6 +281,15 @@ static inline bool is_zero(const Formula *formula) {
 
 static inline bool has_velocity(const Body *body) {
   return body->moves || body->has_surface || !is_zero(&body->spin);
+}
+
+/* Whether some body moves, or blows through its surface. */
+static inline bool has_active_body(const Case *spec) {
+  bool found = false;
+  for (int b = 0; b < spec->body_count; b++) {
+    found = found || spec->bodies[b].moves || !is_zero(&spec->bodies[b].surface[0]);
+  }
+  return found;
 }
 
 /* Of the part above the axis, turned round it. */

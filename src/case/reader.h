@@ -59,6 +59,7 @@ void read_boundary(Reader *reader, const Setting *setting);
 void read_bodies(Reader *reader, const Setting *list);
 void read_scalars(Reader *reader, const Setting *list);      /* also names the fields */
 void check_axisymmetry(Reader *reader, const Setting *root); /* once all else is read */
+void read_conduction(Reader *reader, const Setting *entry, Scalar *scalar); /* after its formulas */
 void read_zones(Reader *reader, const Setting *list);
 void read_reservoir(Reader *reader, const Setting *root); /* with its wells */
 void read_match(Reader *reader, const Setting *setting);

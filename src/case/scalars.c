@@ -118,15 +118,14 @@ static void read_conditions(Reader *reader, const Setting *entry, Scalar *scalar
 }
 
 static void read_scalar(Reader *reader, const Setting *setting, Scalar *scalar) {
-  const Setting *group = as_group(
-      reader, setting,
-      NAMES("name", "diffusivity", "initial", "source", "buoyancy", "reference", "boundary"));
+  const Setting *group = as_group(reader, setting,
+                                  NAMES("name", "diffusivity", "conductivity", "capacity", "solids",
+                                        "initial", "source", "buoyancy", "reference", "boundary"));
   scalar->name = entry_name(reader, group);
   if (!no_error(reader->error)) {
     return;
   }
   name_field(reader, member(group, "name"));
-  scalar->diffusivity = as_at_least(reader, member(group, "diffusivity"), 0, 0);
   scalar->initial = as_formula(reader, member(group, "initial"), USES_ALL);
   scalar->has_initial = member(group, "initial");
   scalar->saved_span[0] = scalar->saved_span[1] = NAN;
@@ -139,6 +138,7 @@ static void read_scalar(Reader *reader, const Setting *setting, Scalar *scalar) 
   as_pair(reader, member(group, "buoyancy"), scalar->buoyancy);
   scalar->reference = as_number(reader, member(group, "reference"), 0);
   read_conditions(reader, group, scalar);
+  read_conduction(reader, group, scalar);
 }
 
 void read_scalars(Reader *reader, const Setting *list) {

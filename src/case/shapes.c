@@ -1,6 +1,7 @@
 #include "case/shapes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_SETTINGS = 24, MAX_PERIODS = 100 };
 
@@ -163,6 +164,9 @@ static void turn_outline(Outline *outline, double degrees) {
 static void settle_on_grid(const Case *spec, Shape *shape) {
   const double hair = 1e-6 * finest_width(spec);
   Outline *outline = &shape->outline;
+  const size_t bytes = (size_t)outline->count * sizeof(Vertex);
+  shape->drawn = *outline;
+  shape->drawn.vertices = memcpy(arena_array(outline->arena, bytes, 1), outline->vertices, bytes);
   widen(outline, shape->invert ? -hair : hair);
   for (int k = 0; shape->invert && k < outline->count; k++) {
     for (int side = 0; side < SIDES; side++) {

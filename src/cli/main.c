@@ -23,6 +23,7 @@ static const char help[] =
     "       rsbflow bench [NAME]... [--json F]   measure speed; N is the cells a side in\n"
     "                                            cavity-N, cavity-scalar-N, cavity-forced-N,\n"
     "                                            cavity-baseline-N, periodic-N, cylinder-N,\n"
+    "                                            cylinder-scalar-N, conjugate-N,\n"
     "                                            moving-cylinder-N, free-cylinder-N,\n"
     "                                            disc-N, discs-N, crowd-N, wake-N,\n"
     "                                            convection-N, turbulence-N, darcy-N,\n"

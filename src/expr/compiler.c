@@ -471,13 +471,14 @@ Formula without_fields(Arena *arena, Formula formula) {
   return formula;
 }
 
-void add_constant(Arena *arena, Program *program, double constant) {
-  program->constant += constant;
+void apply_constant(Arena *arena, Program *program, Operation operation, double constant) {
+  program->constant =
+      operation == OP_ADD ? program->constant + constant : program->constant / constant;
   if (program->length > 0) {
     Instruction *code = arena_array(arena, (size_t)program->length + 2, sizeof *code);
     memcpy(code, program->code, (size_t)program->length * sizeof *code);
     code[program->length++] = (Instruction){OP_NUMBER, .number = constant};
-    code[program->length++] = (Instruction){.operation = OP_ADD};
+    code[program->length++] = (Instruction){.operation = operation};
     program->code = code;
   }
 }

@@ -81,7 +81,12 @@ const char *compile_expression(Arena *arena, const Scope *scope, const char *tex
 /* The same formula with all fields at zero. */
 Formula without_fields(Arena *arena, Formula formula);
 
-void add_constant(Arena *arena, Program *program, double constant);
+/* By OP_ADD or OP_DIVIDE. */
+void apply_constant(Arena *arena, Program *program, Operation operation, double constant);
+
+static inline void add_constant(Arena *arena, Program *program, double constant) {
+  apply_constant(arena, program, OP_ADD, constant);
+}
 
 /* Whether a name is x, y, t, pi or a function's. */
 bool is_reserved_name(const char *name);

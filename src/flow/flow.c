@@ -122,11 +122,14 @@ bool flow_create(Flow *flow, Error *error) {
   if (flow->backend->status == QS_OK) {
     create_subjects(flow);
   }
+  if (flow->backend->status == QS_OK) {
+    create_solids(&flow->scalars, &flow->bodies, error);
+  }
   if (flow->backend->status != QS_OK) {
     return set_error(error, EXIT_BAD_INPUT, "%s: %s", flow->spec->path, flow->backend->message);
   }
   start_drivers(flow);
-  if (!check_bodies(&flow->bodies, error)) {
+  if (!no_error(error) || !check_bodies(&flow->bodies, error)) {
     return false;
   }
   warn_if_blocked(&flow->drivers);
@@ -286,5 +289,6 @@ void load_state(Archive *archive, Flow *flow, bool averages, bool steady_test) {
     now->drive_range[k] = qs_max(flow->drivers.range[k], now->drive_range[k]);
   }
   upload_integrator(domain);
+  confirm_budgets(&flow->scalars);
   confirm_frozen(&flow->freezing);
 }

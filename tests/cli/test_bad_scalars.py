@@ -26,7 +26,7 @@ def past_a_pin(*entries, **sides):
     ("entry", "message"),
     [
         ({"diffusivity": -1e-3}, "scalars.T.diffusivity: must be at least 0"),
-        ({"diffusivity": "x"}, "scalars.T.diffusivity: in"),
+        ({"diffusivity": "t"}, "scalars.T.diffusivity: in"),
         ({"difusivity": 1}, "T.difusivity: unknown setting; did you mean 'diffusivity'?"),
         ({"initial": "log(x - 1)"}, "scalars.T.initial: the value is not finite"),
         ({"source": "sqrt(-y)"}, "scalars.T.source: the value is not finite"),

@@ -8,7 +8,7 @@ import pytest
 from harness import cavity
 
 STEPPED = ["cavity-16", "cavity-scalar-16", "cavity-forced-16", "periodic-16", "moving-cylinder-40"]
-STEPPED += ["crowd-100", "free-cylinder-64", "discs-100"]
+STEPPED += ["crowd-100", "free-cylinder-64", "discs-100", "cylinder-scalar-40", "conjugate-40"]
 
 
 def test_bench_reports_its_figures(run):

@@ -173,6 +173,22 @@ def test_bodies_are_drawn_where_they_are(run):
     assert not grey[outside > 0.003].any()
 
 
+def test_a_solid_shows_its_scalar_and_another_body_hides_it(run):
+    entries = bodies(
+        body("solid", center=(0.25, 0.5), radius=0.2), body("other", center=(0.75, 0.5), radius=0.2)
+    )
+    heat = {
+        "name": "T",
+        "conductivity": 1,
+        "initial": "x",
+        "solids": {"solid": {"conductivity": 9}},
+    }
+    extra = entries + scalars(heat).replace("output = {};", pictures('"T"'))
+    frame = frames(run(case(axis(32), time="steps = 1;", extra=extra)), "T")[0]
+    assert frame.value(0.3, 0.5) == pytest.approx(0.3, abs=0.02)
+    assert frame.grey[len(frame.grey) // 2, 3 * frame.grey.shape[1] // 4]
+
+
 def test_scalars_and_the_vorticity_get_a_picture_at_each_snapshot_by_default(run):
     text = cavity(time="steps = 1;", extra=scalars({"name": "T", "initial": "300 + x"}))
     process = run.command(run.write(text), "--backend", run.backend)

@@ -58,6 +58,18 @@ DYE = 'scalars = ( { name = "dye"; boundary = { left = { value = "y*(t > 0.1)"; 
 FILTER = """porous = ( { shape = "rectangle"; center = (1.4, 0.3); size = (0.4, 0.8);
     permeability = "1e-3*(1 + y)"; forchheimer = %g; porosity = 0.5; } );"""
 
+SINK = (
+    body("fin", "rectangle", center=(1.35, 0.45), size=(0.5, 0.3), angle_degrees=20),
+    body("chip", center=(1.35, 0.45), radius=0.1),
+)
+CONDUCTED = """scalars = (
+    { name = "T"; conductivity = 0.02; capacity = 2; initial = "y"; buoyancy = (0, 3);
+      source = "%s";
+      solids = { fin = { conductivity = 200; capacity = 9; };
+                 chip = { conductivity = "x"; source = "20*sin(5*t)"; }; };
+      boundary = { left = { value = "t"; }; a = { transfer = 5; ambient = 1; }; }; } );
+    """ + OUTPUT.replace('"solid"', '"T", "T_rms"')
+
 LOOSE = "density = 2; x = {}; y = {}; angle = { stiffness = 0.01; };"
 SINKING = bodies(
     body(center=(0.3, 0.3), radius=0.2, free=f"{{ {LOOSE} }}"),
@@ -107,6 +119,10 @@ CASES = {
         body(**CYLINDER), cells=12, time=TIME + "steady = 1e-9;", extra=HEAT + FILTER % 0
     ),
     "scalars, Forchheimer, moving body": stream(FOIL, cells=12, time=TIME, extra=HEAT + FILTER % 1),
+    "solids": stream(body(**CYLINDER), *SINK, cells=12, time=TIME, extra=CONDUCTED % "x"),
+    "solids, a reaction, a moving body": stream(
+        FOIL, *SINK, cells=12, time=TIME, extra=CONDUCTED % "-T^2" + FILTER % 0
+    ),
     "small body in a wide flow": case(  # most of its multigrid is kept from step to step
         axis(150, 3),
         axis(75, 1.5),

@@ -83,6 +83,17 @@ SALT = {"name": "salt", "diffusivity": 30, "boundary": {**INLET, "a": {"diffusiv
 DYE = {"name": "dye", "diffusivity": 0, "initial": "x < 0.4"}
 FILTER = {"shape": "circle", "center": [1.5, 0.4], "radius": 0.3, "permeability": "1e-4*(1 + y)"}
 DRAG = porous({**FILTER, "forchheimer": 0.5, "porosity": 0.1})
+SINK = (
+    body("fin", "rectangle", center=(1.503, 0.403), size=(0.6, 0.31), angle_degrees=20),
+    body("chip", center=(1.503, 0.403), radius=0.1),
+)
+SOLIDS = {
+    "fin": {"conductivity": 100, "capacity": 20},
+    "chip": {"conductivity": "0.002*x", "source": "9 + t"},
+}
+CONDUCTED = {**HEAT, "conductivity": 0.02, "capacity": 2, "solids": SOLIDS}
+del CONDUCTED["diffusivity"]
+LAYERED = {"name": "salt", "diffusivity": "0.01*(1 + y)", "source": "-T*salt", "boundary": INLET}
 
 # Between them they reach every kernel, with odd sizes, seams and more than one GPU tile.
 CASES = {
@@ -97,6 +108,14 @@ CASES = {
     "free": case(axis(131, 2), axis(65), 0.01, STEPS, bodies(FISH, *PILE, HUB, ARM)),
     "sticky": stream(DISC, viscosity=50, time=STEPS),
     "heat": stream(FOIL, cells=40, time=STEPS, extra=scalars(HEAT, SALT) + DRAG),
+    "solids": stream(
+        body(center=(0.6, 0.5), radius=0.17),
+        *SINK,
+        cells=65,
+        time=STEPS,
+        extra=scalars({**CONDUCTED, "source": "salt"}, LAYERED),
+    ),
+    "solids and a foil": stream(FOIL, *SINK, cells=65, time=STEPS, extra=scalars(CONDUCTED)),
     "dye": cavity(x=axis(131), y=axis(40), time=STEPS, extra=scalars(DYE)),
     "semi-implicit": case(axis(201, 2), axis(135), 0.01, LONG_STEPS, SWEPT, PERIODIC),
     "spilling": case(
@@ -137,6 +156,13 @@ LARGE_CASES = {
     "odd": case(axis(1027), axis(1001), 0.001, FEW_STEPS, SWEPT.replace("pi", "2*pi"), PERIODIC),
     "lid": case(
         axis(3101, 3), axis(1030), 0.001, "steps = 5; dt = 0.002;", STIRRED + scalars(WARM), top=LID
+    ),
+    "solids": stream(
+        *SINK,
+        cells=712,
+        viscosity=0.002,
+        time="steps = 5; dt = 0.0002;",
+        extra=scalars({**CONDUCTED, "boundary": INLET}),
     ),
     "disc": stream(DISC, cells=712, viscosity=0.002, time="steps = 5; dt = 0.0002;"),
 }

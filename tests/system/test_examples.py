@@ -55,3 +55,10 @@ def test_the_tracer_breaks_through_and_goes_round_the_clay(run):
 def test_the_heated_layer_turns_over(run):
     flux = example(run, "rayleigh_benard", 24).history["T.diffusive_flux.bottom"]
     assert flux[len(flux) // 2 :].mean() * 1000 / 4 > 5
+
+
+def test_the_fins_are_as_warm_as_the_correlation_says_and_the_air_takes_their_heat(run):
+    history = example(run, "heat_sink", 12).history
+    assert history["fin.T"][-1] - 20 == pytest.approx(31.1, rel=0.03)
+    taken = history["T.advective_flux.left"][-1] + history["T.advective_flux.right"][-1]
+    assert taken == pytest.approx(-120, rel=1e-4)

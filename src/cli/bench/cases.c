@@ -31,6 +31,12 @@
   "bodies = ( { name = \"c\"; shape = \"circle\"; center = (0.3, 0.5); radius = 0.05;"             \
   "reference = { speed = 1; length = 0.1; };" motion " } );"
 
+/* That cylinder heats the stream: through its wall, or from within, as copper would in air. */
+#define HEATED_CYLINDER(heating)                                                                   \
+  CYLINDER("")                                                                                     \
+  "scalars = ( { name = \"T\"; conductivity = 0.001;" heating " } );"
+#define COLD_INFLOW "left = { value = 0; };"
+
 /* Discs of a 24th of the box's side settle in it, at a Reynolds number near 50. */
 #define TANK                                                                                       \
   UNIT_SQUARE("0.0003")                                                                            \
@@ -62,6 +68,11 @@ static const BenchKind kinds[] = {
      QS_JACOBI, .cusparse = true},
     {"periodic-", .text = PERIODIC},
     {"cylinder-", .text = CYLINDER("")},
+    {"cylinder-scalar-",
+     .text = HEATED_CYLINDER("boundary = {" COLD_INFLOW "c = { diffusive_flux = 1; }; };")},
+    {"conjugate-",
+     .text = HEATED_CYLINDER("boundary = {" COLD_INFLOW "}; solids = { c = { conductivity = 10;"
+                             "capacity = 3000; source = 40; }; };")},
     {"moving-cylinder-", .text = CYLINDER("motion = { y = \"0.02*sin(10*t)\"; };")},
     {"free-cylinder-",
      .text = CYLINDER("free = { density = 2; y = { stiffness = 2; velocity = 0.2; }; };")},

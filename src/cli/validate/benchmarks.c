@@ -171,6 +171,7 @@ static double core_figure(RunResults *results, const char *column, int which) {
 #define NABH "Schaefer and Turek (1996); value of Nabh (1998)"
 #define FEATFLOW "Schaefer and Turek (1996); value of FeatFlow (2014)"
 #define HORTMANN "Hortmann, Peric and Scheuerer (1990)"
+#define ITERATION "Iteration-CFD, on 80 x 80 cells; not published"
 #define DUETSCH "Duetsch, Durst, Becker and Lienhart (1998)"
 #define SHIELS "Shiels, Leonard and Roshko (2001)"
 #define WACHS "Wachs (2009)"
@@ -184,6 +185,8 @@ static double core_figure(RunResults *results, const char *column, int which) {
   {{"Nusselt number", last_value, "T.diffusive_flux.left", 0, EXACTLY(nusselt), 0.003, HORTMANN}, \
    {"largest u", line_maximum, "line_vertical", 0, EXACTLY(u), 0.01, HORTMANN}, \
    {"largest v", line_maximum, "line_horizontal", 1, EXACTLY(v), 0.01, HORTMANN}}
+#define CONJUGATE(nusselt) \
+  {{"Nusselt number", last_value, "T.diffusive_flux.left", 0, EXACTLY(nusselt), 0.01, ITERATION}}
 #define SHEDDING(cd, cl, strouhal) \
   {{"cd_max", body_figure, "cd_max", 0, EXACTLY(3.22739), cd, FEATFLOW}, \
    {"cl_max", body_figure, "cl_max", 0, EXACTLY(0.98657), cl, FEATFLOW}, \
@@ -214,6 +217,12 @@ const Benchmark benchmarks[] = {
      .slow = true, .steady = true, .figures = HEATED(4.52164, 34.7399, 68.6396)},
     {"heated-cavity-ra1e6", "heated_cavity", {"parameters.Ra=1e6", "parameters.N=128"},
      .slow = true, .steady = true, .figures = HEATED(8.82513, 64.8367, 220.461)},
+    {"conjugate-kr0.1", "conjugate_cavity", {"parameters.Kr=0.1"}, .slow = true, .steady = true,
+     .figures = CONJUGATE(0.42507)},
+    {"conjugate-kr1", "conjugate_cavity", {"parameters.N=40"}, .steady = true,
+     .figures = CONJUGATE(2.24840)},
+    {"conjugate-kr10", "conjugate_cavity", {"parameters.Kr=10"},
+     .slow = true, .steady = true, .figures = CONJUGATE(4.21565)},
     {"cavity-re1000-fine", "cavity", {"parameters.N=256"}, .slow = true, .steady = true,
      .figures = CENTRELINES("botella1998", 0.003, BOTELLA)},
     {"step", "step", .slow = true, .steady = true,

@@ -11,8 +11,10 @@ typedef struct {
   Pressure *pressure;
   EmbeddedBoundary embedded, host; /* the latter has only the models and their outlines */
   Gaps gaps;
-  Mesh fixed; /* as the fixed bodies alone cut it, if some body moves */
-  bool vary;  /* a body moves, or its wall's velocity depends on the time */
+  Mesh fixed;               /* as the fixed bodies alone cut it, if some body moves */
+  const float *fixed_solid; /* the cells of that cut, on the host, if a scalar has solids too */
+  bool *meets_solid;        /* by body: a scalar sees it so, even if the flow does not */
+  bool vary;                /* a body moves, or its wall's velocity depends on the time */
   int first_column, first_motion_column; /* of the forces and of the motions in the history */
 } Bodies;
 

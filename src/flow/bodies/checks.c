@@ -206,7 +206,9 @@ bool check_bodies(Bodies *bodies, Error *error) {
   }
   const int *counts = bordering_faces(spec, &host, -1);
   for (int b = 0; b < spec->body_count && no_error(error); b++) {
-    check_body(domain, b, counts[b] > 0, error);
+    if (counts[b] > 0 || !bodies->meets_solid[b]) {
+      check_body(domain, b, counts[b] > 0, error);
+    }
   }
   warn_of_thin_parts(domain, &host);
   check_fetched_regions(bodies, &host, error);

@@ -105,6 +105,11 @@ static void cut_by_fixed_bodies(Bodies *bodies) {
   fixed.only_fixed = true;
   make_room_for_crossings(domain, &bodies->fixed, &fixed, 0);
   cut_sharply(domain, &bodies->fixed, &fixed);
+  for (int k = 0; k < domain->spec->scalar_count && !bodies->fixed_solid; k++) {
+    if (domain->spec->scalars[k].solids) {
+      bodies->fixed_solid = fetch_padded(domain, &domain->arena, cuts->solid, sizeof(float));
+    }
+  }
 }
 
 /* The first cut finds which walls are joined. */
@@ -138,6 +143,7 @@ void create_bodies(Bodies *bodies) {
     return;
   }
   upload_models(bodies);
+  bodies->meets_solid = arena_array(&domain->arena, (size_t)domain->spec->body_count, sizeof(bool));
   cuts->present = true;
   cuts->outermost = outermost_body(bodies, false);
   embedded->integrator = domain->control.integrator;

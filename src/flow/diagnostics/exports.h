@@ -47,7 +47,8 @@ QS_INLINE double cell_scalar(const Fields *f, const ScalarField *scalar, int i, 
                              bool irregular) {
   const int at = place(&f->mesh, i, j);
   const double centre[2] = {f->mesh.axis[0].centre[i], f->mesh.axis[1].centre[j]};
-  return !near_bodies(&f->mesh, irregular) || f->mesh.cuts.sharp_solid[at] < 1
+  return !near_bodies(&f->mesh, irregular) || f->mesh.cuts.sharp_solid[at] < 1 ||
+                 is_in_solid(scalar, at)
              ? scalar->values[at]
              : scalar_in_body(f, scalar, f->mesh.cuts.sharp_faces[0][at].low_body, centre, at);
 }

@@ -261,6 +261,29 @@ QS_INLINE double scalar_in_body(const Fields *f, const ScalarField *scalar, int 
   return isfinite(given) ? given : scalar->values[at];
 }
 
+/* From the cells near a point that have a value for this body. Not a number if none has. */
+SHARED_CALL double fit_in_solid(const Mesh *mesh, const ScalarField *scalar, int body,
+                                const double *point) {
+  enum { REACH = 2, SIDE = 2 * REACH + 1 };
+  const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
+  const int i = cell_holding(x, point[0]), j = cell_holding(y, point[1]);
+  Fit fit = {{{0}}};
+  for (int k = 0; k < SIDE * SIDE; k++) {
+    const int ci = i + k % SIDE - REACH, cj = j + k / SIDE - REACH;
+    if (!has_cell(x, ci) || !has_cell(y, cj)) {
+      continue;
+    }
+    const int at = cell_place(mesh, ci, cj);
+    const CellMaterials materials = scalar->materials[at];
+    if (materials.at_centre == body || materials.owner == body) {
+      add_to_fit(&fit, (unwrapped_position(x, ci, 0.5) - point[0]) * x->per_width[i],
+                 (unwrapped_position(y, cj, 0.5) - point[1]) * y->per_width[j],
+                 (materials.at_centre == body ? scalar->values : scalar->owner_values)[at], 1);
+    }
+  }
+  return fit.rows[0][0] > 0 ? solve_fit(&fit) : NAN;
+}
+
 QS_INLINE double sample_scalar(const Solution *solution, int k, const SamplePoint *point,
                                QsWarp warp) {
   const Mesh *mesh = &solution->fields.mesh;
@@ -272,6 +295,10 @@ QS_INLINE double sample_scalar(const Solution *solution, int k, const SamplePoin
   }
   const int body = body_holding(mesh, &solution->bodies, point->side, warp), at = place(mesh, i, j);
   const bool given = body != NO_BODY && scalar->conditions[scalar->part_count + body].fixed;
+  if (body != NO_BODY && scalar->conditions[scalar->part_count + body].conducts) {
+    const double inside = fit_in_solid(mesh, scalar, body, point->at);
+    return isnan(inside) ? scalar->values[at] : inside;
+  }
   const double fitted = given ? NAN : fit_near_wall(solution, FIRST_SCALAR + k, point, warp);
   if (isnan(fitted)) {
     return body != NO_BODY ? scalar_in_body(&solution->fields, scalar, body, point->at, at)

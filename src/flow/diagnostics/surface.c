@@ -17,7 +17,8 @@ static double *sample_normals(Diagnostics *diagnostics, Surface *surface) {
   return values;
 }
 
-/* Each scalar's value and flux. Only where the value is given does the flux need a slope. */
+/* Each scalar's value and flux. The flux needs a slope only where the value is given, or is that of
+ * a solid. Of a solid and the fluid, the better conductor has the surer value. */
 static double *scalars_on_wall(const Domain *domain, Arena *arena, const SurfacePoint *point,
                                const double *const values[DEPTHS], bool roomy) {
   const Case *spec = domain->spec;
@@ -25,16 +26,21 @@ static double *scalars_on_wall(const Domain *domain, Arena *arena, const Surface
                t = domain->now.time;
   double *pairs = arena_array(arena, 2 * (size_t)spec->scalar_count, sizeof *pairs), *pair = pairs;
   for (int k = 0; k < spec->scalar_count; k++, pair += 2) {
-    const ScalarCondition *condition = &spec->scalars[k].conditions[point->condition];
-    const double given = evaluate(&condition->value.program, at[0], at[1], t);
-    const int c = FIRST_SCALAR + k;
+    const Scalar *scalar = &spec->scalars[k];
+    const ScalarCondition *condition = &scalar->conditions[point->condition];
+    const int c = FIRST_SCALAR + k, body = point->condition - spec->part_count;
+    const bool solid = body >= 0 && conducts_in(scalar, body), sloped = condition->fixed || solid;
+    const double diffusivity = evaluate(&scalar->conductivity.program, at[0], at[1], t);
+    const double given = solid ? values[scalar->solids[body].better ? WITHIN : ON_WALL][c]
+                               : evaluate(&condition->value.program, at[0], at[1], t);
     const double slope = roomy ? 2 * (values[NEAR][c] - given) - 0.5 * (values[FAR][c] - given)
                                : (values[CLOSE][c] - given) / depth_of(CLOSE);
-    pair[0] = condition->fixed ? given : values[ON_WALL][c];
-    pair[1] = condition->fixed
-                  ? -spec->scalars[k].diffusivity * slope / h
+    pair[0] = sloped ? given : values[ON_WALL][c];
+    pair[1] = sloped
+                  ? -diffusivity * slope / h
                   : evaluate(&condition->flux.program, at[0], at[1], t) +
                         evaluate(&condition->transfer.program, at[0], at[1], t) * (given - pair[0]);
+    pair[1] *= scalar->capacity;
   }
   return pairs;
 }

@@ -171,11 +171,13 @@ SHARED_CALL WallState wall_state(const Solution *solution, const Wall *wall, int
   for (int s = 0; s < formula->program.scalar_count; s++) {
     const ScalarField *scalar = &solution->scalars[formula->scalars[s]];
     const Condition *condition = pose ? &scalar->conditions[scalar->part_count + wall->body] : NULL;
+    const SamplePoint sample =
+        condition && condition->better ? sample_beside(mesh, &point, WITHIN) : on_wall;
     inputs[INPUT_SCALARS + s] =
         condition && condition->fixed
             ? evaluate(&condition->value, point.at[0], point.at[1],
                        solution->fields.integrator->time)
-            : sample_alone(solution, FIRST_SCALAR + formula->scalars[s], &on_wall);
+            : sample_alone(solution, FIRST_SCALAR + formula->scalars[s], &sample);
   }
   if (!pose) {
     take_side_gradients(&solution->fields, wall->side, k, &state);

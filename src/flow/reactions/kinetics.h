@@ -25,6 +25,7 @@ typedef struct {
   int reactants[MAX_NAMED_SCALARS]; /* that its formula names; -1 for another scalar */
   double *values, *source;          /* the latter by rows of nx + 1 */
   const ScalarState *state;
+  const double *porosity; /* with the capacity of its solids; or NULL */
 } Reactant;
 
 typedef struct {
@@ -62,9 +63,16 @@ QS_INLINE FieldPoint reactor_point(const Reactor *reactor, int r, const Composit
   return point;
 }
 
+/* The fluid's volume over all that holds the reactant. */
+QS_INLINE double dilution(const Reactor *reactor, int r) {
+  const double *porosity = reactor->kinetics->reactants[r].porosity;
+  return porosity ? 1 / porosity[place(&reactor->fields->mesh, reactor->i, reactor->j)]
+                  : reactor->per_porosity;
+}
+
 SHARED_CALL double rate_of(const Reactor *reactor, int r, const Composition *s) {
   const FieldPoint point = reactor_point(reactor, r, s);
-  return reactor->per_porosity *
+  return dilution(reactor, r) *
          value_at_point(&reactor->kinetics->reactants[r].rate, &point, reactor->time);
 }
 
@@ -213,7 +221,8 @@ QS_INLINE Reactor reactor_at(const Fields *f, const Kinetics *kinetics, int i, i
     const Reactant *reactant = &kinetics->reactants[r];
     s->of[r] = reactant->values[at];
     reactor.scale.of[r] = qs_max(fabs(reactant->state->low), fabs(reactant->state->high));
-    reactor.held.of[r] = reactor.per_porosity * reactant->source[j * (mesh->axis[0].cells + 1) + i];
+    reactor.held.of[r] =
+        dilution(&reactor, r) * reactant->source[j * (mesh->axis[0].cells + 1) + i];
   }
   return reactor;
 }
@@ -238,7 +247,7 @@ QS_INLINE double balance_reactions(Reactor *reactor, const Linearised *system) {
   for (int r = 0; r < kinetics->count; r++) {
     reactor->held.of[r] = isfinite(system->rates.of[r]) ? share * system->rates.of[r] : 0;
     kinetics->reactants[r].source[reactor->j * (mesh->axis[0].cells + 1) + reactor->i] =
-        reactor->held.of[r] / reactor->per_porosity;
+        reactor->held.of[r] / dilution(reactor, r);
   }
   return qs_min(rate / BALANCED_SPAN, diffusion);
 }
@@ -246,10 +255,13 @@ QS_INLINE double balance_reactions(Reactor *reactor, const Linearised *system) {
 QS_INLINE ReactionExtremes react(const Fields *f, const Kinetics *kinetics, int i, int j,
                                  bool irregular) {
   ReactionExtremes found = {0, 0};
-  if (!is_live(&f->mesh, i, j, irregular)) {
+  if (!is_live(&f->mesh, i, j, irregular)) { /* a body may uncover it before the transport */
+    for (int r = 0; r < kinetics->count; r++) {
+      kinetics->reactants[r].source[j * (f->mesh.axis[0].cells + 1) + i] = 0;
+    }
     return found;
   }
-  Composition s;
+  Composition s = {{0}};
   Linearised system;
   Reactor reactor = reactor_at(f, kinetics, i, j, irregular, &s);
   linearise_rates(&reactor, s, &system);
@@ -283,6 +295,6 @@ QS_INLINE void react_done(const Fields *f, const Kinetics *kinetics, ReactionExt
     }
     const FieldPoint point = reactor_point(&reactor, culprit, &s);
     note_fault(f->integrator, &kinetics->reactants[culprit].rate, &point,
-               rate_of(&reactor, culprit, &s) / reactor.per_porosity);
+               rate_of(&reactor, culprit, &s) / dilution(&reactor, culprit));
   }
 }

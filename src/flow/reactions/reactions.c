@@ -34,7 +34,8 @@ void create_reactions(Reactions *reactions) {
     const ScalarField *field = &reactions->scalars->fields[reactions->members[r]];
     Reactant *reactant = &reactions->reactants[r];
     *reactant = (Reactant){upload_field_program(reactions->scalars, formula),
-                           .values = field->values, field->source.values, field->state};
+                           .values = field->values, field->source.values, field->state,
+                           reactions->scalars->conductions[reactions->members[r]].network.porosity};
     for (int k = 0; k < formula->scalar_count; k++) {
       reactant->reactants[k] = count - 1;
       while (reactant->reactants[k] >= 0 &&
@@ -51,6 +52,9 @@ void create_reactions(Reactions *reactions) {
 
 void advance_reactions(Reactions *reactions, int half) {
   Kinetics *kinetics = &reactions->kinetics;
+  for (int r = 0; r < kinetics->count; r++) {
+    lend_scalar(reactions->scalars, reactions->members[r]);
+  }
   if (kinetics->count > 0) {
     Fields fields = reactions->domain->fields;
     fields.mesh = sharpened(fields.mesh);

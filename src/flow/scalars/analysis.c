@@ -17,16 +17,11 @@ typedef struct {
 } Walk;
 
 bool scalars_vary(const Case *spec) {
-  unsigned uses = 0;
-  for (const Scalar *scalar = spec->scalars; scalar < spec->scalars + spec->scalar_count;
-       scalar++) {
-    uses |= scalar->source.uses;
-    for (int k = 0; k < spec->part_count + spec->body_count; k++) {
-      const ScalarCondition *condition = &scalar->conditions[k];
-      uses |= condition->value.uses | condition->flux.uses | condition->transfer.uses;
-    }
+  bool vary = false;
+  for (int k = 0; k < spec->scalar_count; k++) {
+    vary = vary || depends_on_time(spec, &spec->scalars[k]);
   }
-  return uses & USES_T;
+  return vary;
 }
 
 static void add_signals(Scalars *scalars, const Formula *formula, Points points) {
@@ -91,10 +86,35 @@ static void visit_body(Walk *walk, const ScalarCondition *condition, const Body 
   }
 }
 
+/* At the centres within its bounding box, or at the one nearest to that. It heats the fluid no
+ * faster than it does itself, nor than it would if it were fluid. */
+static void visit_solid(Walk *walk, const Solid *solid, const Shape *shape) {
+  const Box box = bounding_box(&shape->outline);
+  const Axis *axes = walk->domain->mesh.axis;
+  int first[2], count[2];
+  for (int d = 0; d < 2; d++) {
+    const bool anywhere = shape->invert || axes[d].periodic;
+    const int last =
+        anywhere ? axes[d].cells - 1 : cell_holding(&axes[d], shape->centre[d] + box.high[d]);
+    first[d] = anywhere ? 0 : cell_holding(&axes[d], shape->centre[d] + box.low[d]);
+    count[d] = last + 1 - first[d];
+  }
+  const double before = walk->rate;
+  walk->rate = 0;
+  visit(walk, &solid->source, SOURCE,
+        (Points){axes[0].centre + first[0], axes[1].centre + first[1], count[0], count[1]});
+  walk->rate = qs_max(walk->rate / qs_max(solid->capacity, 1), before);
+}
+
 static void visit_scalar(Walk *walk, const Scalar *scalar) {
   const Case *spec = walk->domain->spec;
   const Mesh *mesh = &walk->domain->mesh;
   visit(walk, &scalar->source, SOURCE, node_points(mesh, CELL_CENTRED));
+  for (int b = 0; b < spec->body_count; b++) {
+    if (conducts_in(scalar, b)) {
+      visit_solid(walk, &scalar->solids[b], &spec->bodies[b].shape);
+    }
+  }
   walk->how.skip = 1;
   for (int k = 0; k < spec->part_count; k++) {
     const Part *part = &spec->parts[k];
@@ -165,6 +185,19 @@ double buoyancy_to_come(const Scalars *scalars, double time) {
   return expected_acceleration(scalars->domain, sum);
 }
 
+static void warn_if_hurried(Domain *domain, const Scalar *scalar) {
+  for (int b = 0; scalar->solids && b < domain->spec->body_count; b++) {
+    if (scalar->solids[b].hurried) {
+      add_warning(
+          &domain->warnings,
+          "to reach time.steady sooner, solids such as %s get a smaller capacity for %s; the "
+          "steady state is the same, but leave time.steady out to see how they really warm up",
+          domain->spec->bodies[b].name, scalar->name);
+      return;
+    }
+  }
+}
+
 void analyse_scalars(Scalars *scalars, const double *times, int count, Error *error) {
   Domain *domain = scalars->domain;
   const Case *spec = domain->spec;
@@ -175,6 +208,7 @@ void analyse_scalars(Scalars *scalars, const double *times, int count, Error *er
     const Scalar *scalar = &spec->scalars[s];
     walk.how = (Inspection){0, 1, EXIT_BAD_INPUT, error};
     walk.values = scalars->plans[s].initial = initial_span(domain, scalar, &walk.how);
+    warn_if_hurried(domain, scalar);
     walk.rate = 0;
     for (int k = 0; k < count; k++) {
       walk.how.time = times[k];
@@ -203,7 +237,7 @@ void choose_diffusion_solvers(Scalars *scalars, double dt) {
   for (int k = 0; k < scalars->count; k++) {
     const double rate = domain->spec->scalars[k].diffusivity / (h * h) * domain->mesh.max_row_sum /
                         domain->mesh.least_porosity;
-    scalars->plans[k].stiff =
-        rate * dt > 1000 || (may_rest && rate * domain->control.idle_dt > 1e6);
+    scalars->plans[k].stiff = has_materials(&domain->spec->scalars[k]) || rate * dt > 1000 ||
+                              (may_rest && rate * domain->control.idle_dt > 1e6);
   }
 }

@@ -26,11 +26,13 @@ QS_INLINE int fresh_faces(const ScalarPass *a, int i, int j) {
   return before == 15 || (now & ~before) != 0 ? before & ~now : 0;
 }
 
-/* Such a cell takes the mean of the older ones that it has been joined to. */
+/* Such a cell takes the mean of the older ones that it has been joined to, unless its value is a
+ * solid's. */
 QS_INLINE void fill_fresh_cell(const ScalarPass *a, int i, int j, bool irregular) {
   const Mesh *mesh = &a->fields.mesh;
   const int fresh = is_boundary_cell(mesh, i, j, irregular) ? fresh_faces(a, i, j) : 0;
-  if (fresh == 0) {
+  if (fresh == 0 ||
+      (a->scalar.materials && a->scalar.materials[place(mesh, i, j)].owner != NO_BODY)) {
     return;
   }
   double sum = 0, weight = 0;

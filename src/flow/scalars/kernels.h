@@ -2,9 +2,11 @@
 #pragma once
 
 #include "flow/scalars/buoyancy.h"
+#include "flow/scalars/conducted_fluxes.h"
 #include "flow/scalars/conservation.h"
 #include "flow/scalars/diffusion.h"
 #include "flow/scalars/fresh_cells.h"
+#include "flow/scalars/owner_values.h"
 #include "flow/scalars/sides.h"
 #include "flow/scalars/variance.h"
 
@@ -34,6 +36,26 @@
          MOVES(8) RESIDENT(6) REPORTED_AS("weigh_scalar"))                                         \
   KERNEL(GRID_REDUCE(ScalarExtent, 0), fix_conservation, (ScalarPass),                             \
          MOVES(16) RESIDENT(6) REPORTED_AS("repair_scalar"))                                       \
+  KERNEL(REDUCE(Reach, 0), take_owner_value, (ScalarPass, Conduction))                             \
+  KERNEL(EACH, note_wetted_value, (ScalarPass, Conduction))                                        \
+  KERNEL(EACH, find_oblique_flux, (ScalarPass, Conduction))                                        \
+  KERNEL(GRID, follow_bodies, (ScalarPass, Conduction), MOVES(12))                                 \
+  KERNEL(ONCE, review_preconditioner, (ScalarPass, Conduction))                                    \
+  KERNEL(GRID, assemble_preconditioner, (ScalarPass, Conduction), MOVES(40))                       \
+  KERNEL(GRID_REDUCE(Inflow, 2), sum_exchanges, (ScalarPass, Conduction))                          \
+  KERNEL(GRID_REDUCE(ConductionTotals, 3), assemble_conduction, (ScalarPass, Conduction),          \
+         MOVES(68) RESIDENT(4))                                                                    \
+  KERNEL(ONCE, check_conduction_solve, (ScalarPass))                                               \
+  KERNEL(GRID_RARE_SUM, apply_conduction, (ScalarPass), MOVES(28) RESIDENT(8))                     \
+  KERNEL(REDUCE(double, 1), sum_contact_fluxes, (ScalarPass, Conduction))                          \
+  KERNEL(EACH, find_solid_gain, (ScalarPass, Conduction))                                          \
+  KERNEL(REDUCE(double, 1), size_wall_fluxes, (ScalarPass, Conduction))                            \
+  KERNEL(EACH, add_wall_flux, (ScalarPass, Conduction))                                            \
+  KERNEL(EACH, find_centre_value, (ScalarPass, Conduction))                                        \
+  KERNEL(EACH, show_centre_value, (ScalarPass, Conduction))                                        \
+  KERNEL(EACH, mend_ghost, (ScalarPass, Conduction))                                               \
+  KERNEL(EACH, import_owner_value, (ScalarPass, Conduction, Strided))                              \
+  KERNEL(GRID_REDUCE(ScalarIntegrals, 4), reopen_budget, (ScalarPass))                             \
   KERNEL(GRID_REDUCE(Change, 1), compare_scalar, (ScalarPass))                                     \
   KERNEL(GRID_REDUCE(VarianceDecay, 3), sample_variance, (ScalarPass, VarianceSample))             \
   KERNEL(REDUCE(Fluxes, 2), monitor_flux, (ScalarPass, FluxMonitor, HistoryRows),                  \

@@ -7,6 +7,7 @@
 #include "flow/grid/sampled_formula.h"
 #include "flow/grid/sides.h"
 #include "flow/grid/sweep_system.h"
+#include "flow/solids/terms.h"
 
 /* A scalar is advected over a share of the step before it diffuses, and over the rest after. */
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
 typedef struct {
   bool fixed;
   Program value, flux, transfer;
-  Program blowing; /* a body's surface.normal */
+  Program blowing;       /* a body's surface.normal */
+  bool conducts, better; /* as of a Solid, which has no condition */
 } Condition;
 
 /* The integrals of |change| over the fluid, summed over the run, of the two steps that only mend
@@ -58,7 +60,16 @@ typedef struct {
   int64_t *body_fluxes;        /* in fixed point */
   int part_count, first_body_column;
   ScalarState *state;
+  double capacity;          /* of the fluid, which the reported fluxes include */
+  CellMaterials *materials; /* with solids, else NULL; see conduction.h ... */
+  double *owner_values;     /* ... for these too */
 } ScalarField;
+
+/* Whether a cell's centre lies in a body that conducts. */
+QS_INLINE bool is_in_solid(const ScalarField *scalar, int at) {
+  const int body = scalar->materials ? scalar->materials[at].at_centre : NO_BODY;
+  return body != NO_BODY && scalar->conditions[scalar->part_count + body].conducts;
+}
 
 /* The largest share of a cell that one pass may replace. */
 #define PASS_COURANT 0.98

@@ -14,6 +14,7 @@
 typedef struct {
   Domain *domain;
   ScalarPass pass;
+  const Conduction *conduction;
   int first_axis;
 } Stage;
 
@@ -28,8 +29,14 @@ static Stage stage_of(const Scalars *scalars, int k) {
   const ScalarField *field = &scalars->fields[k];
   Fields fields = scalars->domain->fields;
   fields.mesh = sharpened(fields.mesh);
-  return (Stage){scalars->domain, .pass = {fields, *field, scalars->work, .from = field->values,
-                                           .to = scalars->work.spare, .axis = -1}};
+  return (Stage){scalars->domain,
+                 .pass = {fields, *field, scalars->work, .from = field->values,
+                          .to = scalars->work.spare, .axis = -1},
+                 .conduction = &scalars->conductions[k]};
+}
+
+static Conductor conductor_of(Stage *stage) {
+  return (Conductor){stage->domain, &stage->pass, stage->conduction};
 }
 
 static void swap_arrays(Stage *stage) {
@@ -72,6 +79,11 @@ static void sweep_as_planned(void *context) {
 }
 
 static void diffuse(Stage *stage, const LatticeSystem *system) {
+  if (is_conducted(stage->conduction)) {
+    conduct(conductor_of(stage), system);
+    swap_arrays(stage);
+    return;
+  }
   if (system->cg) {
     CELLS(stage, assemble_scalar);
     qs_cg_refresh(system->cg);
@@ -87,8 +99,9 @@ static void diffuse(Stage *stage, const LatticeSystem *system) {
 }
 
 static void conserve_total(Stage *stage) {
-  CELLS(stage, integrate_scalar);
-  CELLS(stage, fix_conservation);
+  const ScalarPass whole = with_solids(conductor_of(stage));
+  OVER_CELLS(stage->domain, integrate_scalar, &whole);
+  OVER_CELLS(stage->domain, fix_conservation, &whole);
   swap_arrays(stage);
 }
 
@@ -105,13 +118,26 @@ void advance_scalars(Scalars *scalars) {
     if (domain->spec->scalars[k].source.uses & USES_T) {
       sample_formula(domain, &scalars->fields[k].source, CELL_CENTRED);
     }
+    begin_conduction(conductor_of(&stage));
     ITEMS(&stage, begin_scalar, 1);
     advect(&stage, 0);
     diffuse(&stage, &scalars->plans[k].system);
     advect(&stage, 1);
     conserve_total(&stage);
+    end_conduction(conductor_of(&stage));
     fill_ghosts_for(&stage, -1);
+    mend_ghosts(conductor_of(&stage));
   }
+}
+
+static void start_conduction(Stage *stage) {
+  const Conductor conductor = conductor_of(stage);
+  begin_conduction(conductor);
+  conduct(conductor, NULL);
+  const ScalarPass whole = with_solids(conductor);
+  OVER_CELLS(stage->domain, integrate_scalar, &whole);
+  end_conduction(conductor);
+  mend_ghosts(conductor);
 }
 
 /* By a step of no length. */
@@ -125,6 +151,10 @@ void start_scalars(Scalars *scalars) {
     ITEMS(&stage, begin_scalar, 1);
     fill_ghosts_for(&stage, 0);
     fill_ghosts_for(&stage, 1);
+    if (is_conducted(stage.conduction)) {
+      start_conduction(&stage);
+      continue;
+    }
     if (scalars->plans[k].stiff) {
       CELLS(&stage, assemble_scalar);
     } else {
@@ -142,14 +172,31 @@ void overwrite_scalar(Scalars *scalars, int k, const Strided *source) {
   state.low = range.low;
   state.high = range.high;
   upload(domain, scalars->fields[k].state, &state, sizeof state);
+  Stage stage = stage_of(scalars, k);
+  import_owner_values(conductor_of(&stage), source);
   import_source(domain, source,
                 (Target){scalars->fields[k].values, domain->mesh.pitch, CELL_CENTRED});
 }
 
+void lend_scalar(Scalars *scalars, int k) {
+  Stage stage = stage_of(scalars, k);
+  take_owner_values(conductor_of(&stage));
+}
+
 void adopt_scalar(Scalars *scalars, int k) {
   Stage stage = stage_of(scalars, k);
-  CELLS(&stage, renew_budget);
+  const ScalarPass whole = with_solids(conductor_of(&stage));
+  OVER_CELLS(stage.domain, renew_budget, &whole);
+  show_centre_values(conductor_of(&stage));
   fill_ghosts_for(&stage, -1);
+  mend_ghosts(conductor_of(&stage));
+}
+
+void confirm_budgets(Scalars *scalars) {
+  for (int k = 0; k < scalars->count; k++) {
+    Stage stage = stage_of(scalars, k);
+    confirm_budget(conductor_of(&stage));
+  }
 }
 
 void remember_closed_cells(Scalars *scalars) {
@@ -178,6 +225,19 @@ void record_scalar_fluxes(Scalars *scalars) {
     const Stage stage = stage_of(scalars, k);
     OVER(domain, domain->spec->body_count, report_body_flux, &stage.pass, &domain->history);
   }
+}
+
+void read_empty_cells(const Scalars *scalars, int k, double *shares) {
+  const Mesh *mesh = &scalars->domain->mesh;
+  Arena scratch = {0};
+  const float *empty =
+      fetch_padded(scalars->domain, &scratch, scalars->conductions[k].network.empty, sizeof *empty);
+  for (int j = 0; j < mesh->axis[1].cells; j++) {
+    for (int i = 0; i < mesh->axis[0].cells; i++) {
+      *shares++ = (double)empty[place(mesh, i, j)];
+    }
+  }
+  arena_free(&scratch);
 }
 
 ScalarState read_scalar_state(const Scalars *scalars, int k) {

@@ -3,6 +3,7 @@
 
 #include "flow/momentum/momentum.h"
 #include "flow/scalars/buoyancy.h"
+#include "flow/scalars/conductor.h"
 #include "flow/scalars/sides.h"
 #include "flow/scalars/signal.h"
 #include "flow/scalars/variance.h"
@@ -21,6 +22,7 @@ typedef struct {
   int count, signal_count, monitor_count;
   ScalarPlan plans[MAX_SCALARS];
   ScalarField *fields;
+  Conduction *conductions;
   const ScalarField *published; /* a copy in back-end memory */
   ScalarWork work;
   SweepSystem sweeps; /* the arrays that the scalars take turns with */
@@ -45,6 +47,7 @@ void choose_diffusion_solvers(Scalars *scalars, double dt);
 
 void declare_scalars(Scalars *scalars);
 void create_scalars(Scalars *scalars);
+void create_solids(Scalars *scalars, const Bodies *bodies, Error *error); /* once cut */
 void free_scalars(Scalars *scalars);
 
 /* Gives a scalar new values, by rows, and their bounds. start_scalars must follow. */
@@ -52,6 +55,9 @@ void overwrite_scalar(Scalars *scalars, int k, const Strided *source);
 
 /* Opens each scalar's budget, and gives its first fluxes. */
 void start_scalars(Scalars *scalars);
+
+/* After a checkpoint is loaded. */
+void confirm_budgets(Scalars *scalars);
 
 /* Must come before the bodies move. */
 void remember_closed_cells(Scalars *scalars);
@@ -67,10 +73,15 @@ void join_forcing(Scalars *scalars);
 /* Sets the forcing from the given one and the scalars' present values. */
 void update_buoyancy(Scalars *scalars);
 
-/* After a scalar's values have been changed in place: takes its total and bounds from them. */
+/* Before and after a scalar's values are changed in place. It takes its total and bounds from them.
+ */
+void lend_scalar(Scalars *scalars, int k);
 void adopt_scalar(Scalars *scalars, int k);
 
 void record_scalar_fluxes(Scalars *scalars);
+
+/* For a scalar with solids, by rows: 1 in a cell that holds none of it, and less in the others. */
+void read_empty_cells(const Scalars *scalars, int k, double *shares);
 
 ScalarState read_scalar_state(const Scalars *scalars, int k);
 

@@ -34,7 +34,9 @@ static void declare_scalar(Domain *domain, const Scalar *scalar, bool stiff, Sca
   }
   if (stiff) {
     domain->registry.reserved += lattice_system_bytes(spec, true);
-  } else { /* a run with other timing may have had the other solver, which keeps no guess */
+  }
+  if (!stiff || has_materials(scalar)) { /* a run with other timing may have had the other solver,
+                                            which keeps no guess */
     DECLARE(domain, field->last_rate, .name = arena_printf(arena, "%s.last_rate", name),
             .saved = ESSENTIAL, .optional = true, .place = AT_CELLS, .halo = true);
   }
@@ -66,9 +68,11 @@ static void declare_work(Scalars *scalars) {
 void declare_scalars(Scalars *scalars) {
   Domain *domain = scalars->domain;
   scalars->fields = arena_array(&domain->arena, (size_t)scalars->count, sizeof(ScalarField));
+  scalars->conductions = arena_array(&domain->arena, (size_t)scalars->count, sizeof(Conduction));
   for (int k = 0; k < scalars->count; k++) {
     const Scalar *scalar = &domain->spec->scalars[k];
     declare_scalar(domain, scalar, scalars->plans[k].stiff, &scalars->fields[k]);
+    declare_conduction(domain, scalar, &scalars->fields[k], &scalars->conductions[k]);
     scalars->buoyancy.acts[0] |= scalar->buoyancy[0] != 0;
     scalars->buoyancy.acts[1] |= scalar->buoyancy[1] != 0;
   }
@@ -103,7 +107,9 @@ static void upload_conditions(Domain *domain, const Scalar *scalar, ScalarField 
   for (int b = 0; b < spec->body_count; b++) {
     const Formula *blowing = &spec->bodies[b].surface[0];
     conditions[spec->part_count + b].blowing = upload_program(pool, domain, blowing);
-    field->given_on_bodies |= !is_zero(blowing);
+    conditions[spec->part_count + b].conducts = conducts_in(scalar, b);
+    conditions[spec->part_count + b].better = conducts_in(scalar, b) && scalar->solids[b].better;
+    field->given_on_bodies |= !is_zero(blowing) || conducts_in(scalar, b);
   }
   field->conditions = qs_pool_upload(pool, conditions, (size_t)count, sizeof *conditions);
 }
@@ -128,6 +134,8 @@ static void upload_initial_values(const Domain *domain, const Scalar *scalar, do
 static void create_diffusion_system(Domain *domain, const Scalar *scalar, LatticeSystem *system) {
   const Case *spec = domain->spec;
   QsLattice lattice = cell_lattice(domain);
+  lattice.layered = has_materials(scalar);
+  lattice.unbroken &= !has_materials(scalar);
   for (int p = 0; p < spec->part_count; p++) {
     const Side side = spec->parts[p].side;
     lattice.axis[side / 2].grounded[side & 1] |= scalar->conditions[p].fixed;
@@ -156,6 +164,7 @@ static void create_scalar(Scalars *scalars, int k) {
   ScalarPlan *plan = &scalars->plans[k];
   ScalarField *field = &scalars->fields[k];
   field->diffusivity = scalar->diffusivity;
+  field->capacity = scalar->capacity;
   field->unit = plan->unit;
   field->part_count = domain->spec->part_count;
   field->source.program = upload_program(&domain->pool, domain, &scalar->source);
@@ -235,6 +244,13 @@ void create_scalars(Scalars *scalars) {
   scalars->published = qs_pool_upload(&domain->pool, scalars->fields, count, sizeof(ScalarField));
   list_buoyant_scalars(scalars);
   join_forcing(scalars);
+}
+
+void create_solids(Scalars *scalars, const Bodies *bodies, Error *error) {
+  for (int k = 0; k < scalars->count; k++) {
+    create_conduction(scalars->domain, bodies, &scalars->domain->spec->scalars[k],
+                      &scalars->fields[k], &scalars->conductions[k], error);
+  }
 }
 
 void join_forcing(Scalars *scalars) {

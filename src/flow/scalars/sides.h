@@ -110,18 +110,18 @@ QS_INLINE Fluxes monitor_flux(const ScalarPass *a, const FluxMonitor *monitor,
   return (Fluxes){a->scalar.diffused[index], a->scalar.advected[index]};
 }
 
-QS_INLINE void monitor_flux_done(UNUSED const ScalarPass *a, const FluxMonitor *monitor,
+QS_INLINE void monitor_flux_done(const ScalarPass *a, const FluxMonitor *monitor,
                                  const HistoryRows *history, Fluxes totals) {
   double *row = history_row(history);
-  row[monitor->diffusive_column] = totals.diffusive;
+  row[monitor->diffusive_column] = a->scalar.capacity * totals.diffusive;
   if (monitor->advective_column >= 0) {
-    row[monitor->advective_column] = totals.advective;
+    row[monitor->advective_column] = a->scalar.capacity * totals.advective;
   }
 }
 
 QS_INLINE void report_body_flux(const ScalarPass *a, const HistoryRows *history, int body) {
   int64_t *sum = &a->scalar.body_fluxes[body];
   history_row(history)[a->scalar.first_body_column + body] =
-      (double)*sum * a->scalar.state->flux_unit;
+      (double)*sum * a->scalar.state->flux_unit * a->scalar.capacity;
   *sum = 0;
 }

@@ -30,12 +30,29 @@ static void add_body(cairo_t *pen, const Frame *frame, const Scene *scene, const
   }
 }
 
+/* It hides the bodies before it, as it does from the flow. */
+static void outline_body(cairo_t *pen, const Frame *frame, const Scene *scene, const Shape *body) {
+  cairo_save(pen);
+  cairo_set_operator(pen, CAIRO_OPERATOR_CLEAR);
+  if (body->invert) {
+    cairo_set_fill_rule(pen, CAIRO_FILL_RULE_EVEN_ODD);
+    cairo_rectangle(pen, 0, 0, frame->ink.width, frame->ink.height);
+  }
+  add_body(pen, frame, scene, body);
+  cairo_fill(pen);
+  cairo_restore(pen);
+  add_body(pen, frame, scene, body);
+  cairo_stroke(pen);
+}
+
 void draw_bodies(const Frame *frame, const Scene *scene) {
   cairo_t *pen = begin_drawing(&frame->ink);
   cairo_set_line_width(pen, 1.5); /* for the parts that are thinner than a pixel */
   cairo_set_line_join(pen, CAIRO_LINE_JOIN_BEVEL);
   for (const Shape *body = scene->bodies; body < scene->bodies + scene->body_count; body++) {
-    if (body->invert) {
+    if (scene->scalar && conducts_in(scene->scalar, (int)(body - scene->bodies))) {
+      outline_body(pen, frame, scene, body);
+    } else if (body->invert) {
       cairo_push_group(pen);
       cairo_paint(pen);
       cairo_set_operator(pen, CAIRO_OPERATOR_CLEAR);

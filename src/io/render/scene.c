@@ -40,6 +40,11 @@ Scene capture_scene(Arena *arena, const PictureChoice *choice, const Model *mode
   if (spec->body_count > 0 && choice->field != FIELD_SOLID) {
     scene.solid = read_cells(arena, model, FIELD_SOLID, PRESENT, 0);
   }
+  if (!spec->reservoir && choice->field >= FIELD_COUNT &&
+      spec->scalars[choice->field - FIELD_COUNT].solids) {
+    scene.scalar = &spec->scalars[choice->field - FIELD_COUNT];
+    read_empty_cells(&model->flow->scalars, choice->field - FIELD_COUNT, scene.solid);
+  }
   if (choice->streamlines.count > 0) {
     scene.stream = read_cells(arena, model, FIELD_STREAM_FUNCTION, streamline_statistic(choice), 0);
   }

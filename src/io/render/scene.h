@@ -11,7 +11,8 @@ typedef struct {
   double *solid;  /* each cell's share in a body, or NULL */
   double *stream; /* the stream function, or NULL */
   int body_count;
-  Shape *bodies; /* their outlines are where the bodies are now */
+  Shape *bodies;        /* their outlines are where the bodies are now */
+  const Scalar *scalar; /* if it shows one that has solids, which are then only outlined */
   int well_count;
   const Well *wells; /* the case's own */
   double period[2];  /* or zero */
