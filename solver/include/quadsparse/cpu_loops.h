@@ -4,11 +4,11 @@
 
 #include "quadsparse/loops.h"
 
-/* The loader picks the wide version where the processor has it. */
+/* The loader picks the wide version where the processor has it. Without noipa, GCC may keep wide
+ * registers across the call of a narrow function, which stalls the processor. */
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
 #define QS_WIDE __attribute__((target_clones("avx2", "default")))
-#define QS_NOT_VECTORISED                                                                          \
-  __attribute__((noinline, optimize("no-unswitch-loops", "no-tree-vectorize")))
+#define QS_NOT_VECTORISED __attribute__((noipa, optimize("no-unswitch-loops", "no-tree-vectorize")))
 #else
 #define QS_WIDE
 #define QS_NOT_VECTORISED
