@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static const char help[] =
-    "rsbflow: planar incompressible flow, on a GPU or on CPU threads\n"
+    "rsbflow: planar or axisymmetric incompressible flow, on a GPU or on CPU threads\n"
     "\n"
     "usage: rsbflow [run] CASE.cfg [OPTION]...   run a case\n"
     "       rsbflow sweep CASE.cfg --over KEY=A,B,C | --over KEY=FIRST:LAST:STEP ...\n"
@@ -23,6 +23,8 @@ static const char help[] =
     "       rsbflow bench [NAME]... [--json F]   measure speed; N is the cells a side in\n"
     "                                            cavity-N, cavity-scalar-N, cavity-forced-N,\n"
     "                                            cavity-baseline-N, periodic-N, cylinder-N,\n"
+    "                                            cavity-axisymmetric-N, cavity-swirling-N,\n"
+    "                                            cavity-thinning-N, cavity-smagorinsky-N,\n"
     "                                            cylinder-scalar-N, conjugate-N,\n"
     "                                            moving-cylinder-N, free-cylinder-N,\n"
     "                                            disc-N, discs-N, crowd-N, wake-N,\n"

@@ -84,7 +84,8 @@ static double likely_step(const Domain *domain) {
  * swings through the whole domain, which makes the projection's error in a long step exceed that in
  * space. */
 static bool suits_semi_implicit_convection(const Case *spec) {
-  bool suits = !spec->swirls && (spec->body_count == 0 || spec->scalar_count == 0) &&
+  bool suits = !spec->swirls && !spec->viscosity_law.uses &&
+               (spec->body_count == 0 || spec->scalar_count == 0) &&
                !((spec->field_forcing[0].uses | spec->field_forcing[1].uses) & USES_VELOCITY);
   for (int b = 0; b < spec->body_count; b++) {
     suits = suits && !has_velocity(&spec->bodies[b]);

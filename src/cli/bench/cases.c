@@ -10,8 +10,9 @@
   "grid = { x = { range = (0, 1); cells = \"N\"; }; y = { range = (0, 1); cells = \"N\"; }; };"    \
   "fluid = { kinematic_viscosity = " viscosity "; }; time = { end = 100; };"
 
-#define CAVITY                                                                                     \
-  UNIT_SQUARE("0.001")                                                                             \
+#define CAVITY CAVITY_OF("0.001")
+#define CAVITY_OF(viscosity)                                                                       \
+  UNIT_SQUARE(viscosity)                                                                           \
   "boundary = { left = { type = \"wall\"; }; right = { type = \"wall\"; };"                        \
   "bottom = { type = \"wall\"; }; top = { type = \"wall\"; u = 1; }; };"
 
@@ -50,6 +51,14 @@
   "bottom = { type = \"periodic\"; }; top = { type = \"periodic\"; }; };"                          \
   "initial = { u = \"sin(2*pi*y)\"; v = \"0.1*sin(2*pi*x)\"; };"
 
+/* The cavity, with its bottom for an axis. */
+#define RING(swirl)                                                                                \
+  "grid = { axisymmetric = true; x = { range = (0, 1); cells = \"N\"; }; y = { range = (0, 1); "   \
+  "cells = \"N\"; }; };"                                                                           \
+  "fluid = { kinematic_viscosity = 0.001; }; time = { end = 100; };"                               \
+  "boundary = { left = { type = \"wall\"; }; right = { type = \"wall\"; };"                        \
+  "bottom = { type = \"axis\"; }; top = { type = \"wall\"; u = 1;" swirl " }; };"
+
 /* Weak, so that the flow and its steps stay much as they are without it. */
 #define FORCING                                                                                    \
   "forcing = { x = \"0.01*sin(2*pi*y + t)*cos(2*pi*x)\"; y = \"0.01*sin(2*pi*x)*y*cos(t)\"; };"
@@ -63,6 +72,10 @@ static const BenchKind kinds[] = {
     {"darcy-", .from = 200},
     {"cavity-", .text = CAVITY},
     {"cavity-scalar-", .text = CAVITY HEAT},
+    {"cavity-axisymmetric-", .text = RING("")},
+    {"cavity-swirling-", .text = RING("w = 1;")},
+    {"cavity-thinning-", .text = CAVITY_OF("\"0.001*(0.5 + 0.5*(1 + shear_rate^2)^-0.25)\"")},
+    {"cavity-smagorinsky-", .text = CAVITY_OF("\"0.001 + (0.17*cell_size)^2*shear_rate\"")},
     {"cavity-forced-", .text = CAVITY FORCING},
     {"cavity-baseline-", CAVITY "solver = { preconditioner = \"jacobi\"; matrix = \"cusparse\"; };",
      QS_JACOBI, .cusparse = true},

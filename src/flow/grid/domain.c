@@ -38,7 +38,7 @@ void declare_domain(Domain *domain) {
   declare_integrator(&domain->registry, &domain->control);
   DECLARE(domain, domain->range.found, .place = OFF_GRID);
   if (!is_unbroken(domain->spec)) {
-    mesh->stretches = grid[0].cells / QS_STRETCH + 1;
+    mesh->stretches = stretches_of(domain->spec);
     DECLARE(domain, mesh->marks, .name = "walls.marks",
             .saved = domain->control.bodies_move ? ESSENTIAL : UNSAVED,
             .rows = (size_t)grid[1].cells + 1, .columns = (size_t)mesh->stretches);

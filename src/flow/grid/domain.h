@@ -52,6 +52,11 @@ static inline Place place_of(int c) {
   return c == 0 ? AT_X_FACES : c == 1 ? AT_Y_FACES : AT_CELLS;
 }
 
+/* In a row of marks. */
+static inline int stretches_of(const Case *spec) {
+  return spec->grid[0].cells / QS_STRETCH + 1;
+}
+
 /* The cells, and this many more on each axis. */
 static inline QsGrid cells_and(const Domain *domain, int more_x, int more_y) {
   const Mesh *mesh = &domain->fields.mesh;

@@ -12,22 +12,22 @@ void check_forcing_values(const Momentum *momentum, const Inspection *how) {
   }
 }
 
-/* Sweeps serve a constant viscosity while their number stays below about 50 and one projection a
+/* Sweeps serve while their number stays below about 50 and one projection a
  * step is accurate. */
 void choose_viscous_solver(Momentum *momentum, double dt) {
   const Domain *domain = momentum->domain;
   const Mesh *mesh = &domain->mesh;
-  const double h = mesh->smallest_width,
-               spread = domain->control.viscosity / (1 / dt + domain->least_drag);
-  momentum->viscous.stiff = domain->control.viscosity_varies ||
-                            spread / (h * h) * mesh->max_row_sum > 300 ||
-                            spread / (mesh->length * mesh->length) > 0.01;
+  const double h = mesh->smallest_width, span = 1 / (1 / dt + domain->least_drag);
+  const double typical = domain->control.viscosity,
+               largest = qs_max(typical, momentum->largest_viscosity);
+  momentum->viscous.stiff = largest * span / (h * h) * mesh->max_row_sum > 300 ||
+                            typical * span / (mesh->length * mesh->length) > 0.01;
   momentum->viscous.least_drag = domain->least_drag;
 }
 
 void declare_boundary_stencils(Domain *domain, SweepSystem *system) {
   const GridAxis *grid = domain->spec->grid;
-  if (is_unbroken(domain->spec)) {
+  if (is_unbroken(domain->spec) && !domain->control.viscosity_varies) {
     DECLARE(domain, system->boundary_stencils, .rows = STORED_LINES,
             .columns = (size_t)grid[0].cells + (size_t)grid[1].cells + 2);
   } else {
@@ -146,6 +146,21 @@ void create_momentum(Momentum *momentum) {
   } else {
     create_sweeps(&domain->fields.mesh, &momentum->viscous);
   }
+  if (!momentum->viscous.stiff && domain->control.viscosity_varies) {
+    const size_t count =
+        (size_t)stretches_of(domain->spec) * ((size_t)domain->mesh.axis[1].cells + 1);
+    momentum->all_marks = qs_pool_upload(
+        &domain->pool, memset(arena_array(&domain->arena, count, 1), LASTING_MARK, count), count,
+        1);
+  }
+}
+
+Fields as_swept(const Momentum *momentum, Fields fields) {
+  if (momentum->all_marks) {
+    fields.mesh.marks = momentum->all_marks;
+    fields.mesh.stretches = stretches_of(momentum->domain->spec);
+  }
+  return fields;
 }
 
 const char *const added_forcing_names[] = {"forcing_x", "forcing_y", NULL};
@@ -214,7 +229,8 @@ void explicit_convection(Momentum *momentum) {
 
 static void sweep_as_planned(Momentum *momentum) {
   Domain *domain = momentum->domain;
-  ON_BACKEND(domain->backend, sweep)(domain->backend, &domain->fields, momentum->viscous.swept, 2);
+  const Fields fields = as_swept(momentum, domain->fields);
+  ON_BACKEND(domain->backend, sweep)(domain->backend, &fields, momentum->viscous.swept, 2);
 }
 
 static void sweep_on(void *context) {

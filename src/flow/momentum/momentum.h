@@ -14,7 +14,9 @@ typedef struct {
   bool damped;                     /* the recorded step has the damping */
   ViscousSolve viscous;
   LatticeSystem helmholtz[2];
-  double mean_vorticity; /* of a start from vorticity in a doubly periodic domain */
+  double largest_viscosity; /* that a law is likely to give; else zero */
+  uint8_t *all_marks;       /* with a law, the sweeps store every node's stencil */
+  double mean_vorticity;    /* of a start from vorticity in a doubly periodic domain */
 } Momentum;
 
 void check_forcing_values(const Momentum *momentum, const Inspection *how);
@@ -28,6 +30,9 @@ void create_momentum(Momentum *momentum);
 /* For values that lie as component c does. The flags are for both ends of its axis. */
 HelmholtzRows create_helmholtz_system(Domain *domain, LatticeSystem *system, int c,
                                       const bool solved_on_side[2]);
+
+/* The same fields, as the sweeps must see them. */
+Fields as_swept(const Momentum *momentum, Fields fields);
 
 void free_momentum(Momentum *momentum);
 

@@ -42,13 +42,14 @@ QS_INLINE float side_damping(const Mesh *mesh, Convection convective, int c, int
          (!y->periodic && (j == 0 || j == y->cells - 1 + c) ? fabsf(convective.y) : 0);
 }
 
-/* Of a node with this volume of fluid, and this much on its diagonal besides the conductances. */
-QS_INLINE SweepStencil stencil_from(const Mesh *mesh, const ViscousSolve *viscous, int c,
-                                    const Faces *conductances, double wall, double volume,
-                                    double inertia) {
+QS_INLINE SweepStencil cut_stencil(const Mesh *mesh, const ViscousSolve *viscous,
+                                   const CutNode *node, Node n, double inertia) {
+  const int c = node->component;
   const double h = mesh->smallest_width;
-  const double scale = (double)viscous->sweeps->diffusion * h * h / volume;
-  const double per_diagonal = 1 / (inertia + scale * (conductance_sum(*conductances) + wall));
+  const double scale =
+      (double)viscous->sweeps->diffusion * h * h / (node->open * node_volume(mesh, c, n));
+  const Faces *conductances = &node->conductances;
+  const double per_diagonal = 1 / (inertia + scale * (conductance_sum(*conductances) + node->wall));
   const double share = scale * per_diagonal;
   const float behind = (float)(share * conductances->behind),
               ahead = (float)(share * conductances->ahead),
@@ -72,8 +73,7 @@ QS_INLINE SweepStencil boundary_stencil(const Fields *f, const MomentumTerms *te
       (terms->drag[c] ? terms->drag[c][n.at] / f->integrator->gamma : 0);
   const CutNode *node = cut_node(mesh, c, i, j, true);
   if (node) {
-    return stencil_from(mesh, viscous, c, &node->conductances, node->wall,
-                        node->open * node_volume(mesh, c, n), inertia);
+    return cut_stencil(mesh, viscous, node, n, inertia);
   }
   const bool free_below = is_stress_free(mesh, c, n, 0, true),
              free_above = is_stress_free(mesh, c, n, 1, true);

@@ -56,8 +56,10 @@ QS_INLINE void plan_viscous_solve(const Mesh *mesh, const StepControl *control,
     }
     return;
   }
+  const double viscosity =
+      control->viscosity_varies ? integrator->viscosity_range[1] : control->viscosity;
   const double diffusion =
-      control->viscosity / (integrator->gamma * mesh->smallest_width * mesh->smallest_width);
+      viscosity / (integrator->gamma * mesh->smallest_width * mesh->smallest_width);
   const double row_sum = diffusion * mesh->max_row_sum;
   const double radius = row_sum / (1 + viscous->least_drag / integrator->gamma + row_sum);
   Sweeps *sweeps = viscous->sweeps;

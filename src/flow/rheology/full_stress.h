@@ -3,10 +3,11 @@
  *
  *   div(nu grad u~) + div(nu (grad u~)') + div(nu' grad (u - u~)).
  *
- * The matrices are those of momentum/helmholtz.h, with each conductance weighted by nu'. */
+ * The matrices are those of momentum/, with each conductance weighted by nu'. */
 #pragma once
 
 #include "flow/momentum/helmholtz.h"
+#include "flow/momentum/sweeps.h"
 #include "flow/rheology/law.h"
 
 /* As `friction`, of the extrapolated velocity less the law's. */
@@ -36,17 +37,17 @@ QS_INLINE double uneven_friction(const Fields *f, const CutNode *node, int c, No
   return cut_friction(f, &uneven);
 }
 
-QS_INLINE void assemble_stress_component(const Fields *f, const MomentumTerms *terms,
-                                         const ViscousSolve *viscous, const ViscosityLaw *law,
-                                         int c, int i, int j, bool irregular) {
+/* Of an unknown: diagonal change - the sum of conductances times the neighbours' changes = force.
+ */
+typedef struct {
+  Faces conductances;
+  double diagonal, force;
+} ViscousRow;
+
+QS_INLINE ViscousRow stress_row(const Fields *f, const MomentumTerms *terms,
+                                const ViscosityLaw *law, int c, int i, int j, bool irregular) {
   const Mesh *mesh = &f->mesh;
-  const Site site = site_of(viscous, c, i, j, irregular);
-  const LatticeRows *rows = &viscous->helmholtz[c].rows;
   const Node n = node_of(mesh, c, i, j);
-  if (!site.present || !is_unknown(mesh, c, n, irregular)) {
-    assemble_component(f, terms, viscous, false, c, i, j, irregular);
-    return;
-  }
   const CutNode *node = cut_node(mesh, c, i, j, irregular);
   const Faces plain = node ? node->conductances : plain_conductances(mesh, c, n, irregular);
   const Faces nu = viscosities_round(mesh, &law->actual, c, i, j, irregular),
@@ -61,31 +62,79 @@ QS_INLINE void assemble_stress_component(const Fields *f, const MomentumTerms *t
   own.viscosity = 0.5 * (nu.behind + nu.ahead);
   const double force =
       mass * (momentum_residual(f, &own, c, i, j, irregular) +
-              damping_rate(f, &terms->damping, c, i, j, irregular)) +
+              (f->integrator->damped ? damping_rate(f, &terms->damping, c, i, j, irregular) : 0)) +
       uneven_friction(f, node, c, n, weighted_faces(plain, nu, own.viscosity)) +
       open * transposed_friction(mesh, &lagged, c, n, nu, own.viscosity) +
       friction_of_lead(f, &lagged, c, n, weighted_faces(plain, excess, 0),
                        (wall + hoop) * 0.5 * (excess.behind + excess.ahead) / open);
 
   const Faces conductances = weighted_faces(plain, slope, 0);
-  const double per_typical = 1 / terms->viscosity;
   const double diagonal = (f->integrator->gamma + drag_at(terms, c, n.at, irregular)) * mass +
                           conductance_sum(conductances) +
                           (wall + hoop) * 0.5 * (slope.behind + slope.ahead);
-  store_row(rows, site.i, site.j, true, per_typical * diagonal,
-            off_diagonal(mesh, c, i - 1, j, true,
-                         per_typical * (c == 0 ? conductances.behind : conductances.below)),
-            off_diagonal(mesh, c, i, j - 1, true,
-                         per_typical * (c == 0 ? conductances.below : conductances.behind)));
-  rows->rhs[site.row] = per_typical * force;
-  rows->solution[site.row] = 0;
+  return (ViscousRow){conductances, diagonal, force};
+}
+
+QS_INLINE ViscousRow given_row(double diagonal) {
+  return (ViscousRow){{0, 0, 0, 0}, diagonal, 0};
+}
+
+/* In a Helmholtz matrix, whose unit is a typical viscosity. */
+QS_INLINE void store_viscous_row(const Mesh *mesh, const ViscousSolve *viscous, double typical,
+                                 ViscousRow row, int c, int i, int j) {
+  const Site site = site_of(viscous, c, i, j, true);
+  const LatticeRows *rows = &viscous->helmholtz[c].rows;
+  const Faces to = row.conductances;
+  const double per_typical = 1 / typical;
+  if (site.present) {
+    store_row(rows, site.i, site.j, true, per_typical * row.diagonal,
+              off_diagonal(mesh, c, i - 1, j, true, per_typical * (c == 0 ? to.behind : to.below)),
+              off_diagonal(mesh, c, i, j - 1, true, per_typical * (c == 0 ? to.below : to.behind)));
+    rows->rhs[site.row] = per_typical * row.force;
+    rows->solution[site.row] = 0;
+  }
+}
+
+/* As a first sweep, and as a stencil at this place unless that is -1. */
+QS_INLINE void store_swept_row(const Fields *f, const ViscousSolve *viscous, ViscousRow row, int c,
+                               int i, int j, int stencil) {
+  const double share = 1 / row.diagonal;
+  const Faces to = row.conductances;
+  const float behind = (float)(share * to.behind), ahead = (float)(share * to.ahead),
+              below = (float)(share * to.below), above = (float)(share * to.above);
+  const FivePoint u = {behind, ahead, below, above}, v = {below, above, behind, ahead};
+  if (stencil >= 0) {
+    viscous->swept[c].boundary_stencils[stencil] = c == 0 ? u : v;
+  }
+  viscous->swept[c].rhs[place(&f->mesh, i, j)] =
+      (float)(share * row.force * (f->integrator->gamma * viscous->sweeps->per_unit));
+}
+
+QS_INLINE void load_stress_component(const Fields *f, const MomentumTerms *terms,
+                                     const ViscousSolve *viscous, const ViscosityLaw *law,
+                                     bool stiff, int c, int i, int j, bool irregular) {
+  const ViscousRow row = is_unknown(&f->mesh, c, node_of(&f->mesh, c, i, j), irregular)
+                             ? stress_row(f, terms, law, c, i, j, irregular)
+                             : given_row(terms->viscosity);
+  if (stiff) {
+    store_viscous_row(&f->mesh, viscous, terms->viscosity, row, c, i, j);
+  } else {
+    store_swept_row(f, viscous, row, c, i, j, place(&f->mesh, i, j));
+  }
 }
 
 QS_INLINE void assemble_full_stress(const Fields *f, const MomentumTerms *terms,
                                     const ViscousSolve *viscous, const ViscosityLaw *law, int i,
                                     int j, bool irregular) {
-  assemble_stress_component(f, terms, viscous, law, 0, i, j, irregular);
-  assemble_stress_component(f, terms, viscous, law, 1, i, j, irregular);
+  load_stress_component(f, terms, viscous, law, true, 0, i, j, irregular);
+  load_stress_component(f, terms, viscous, law, true, 1, i, j, irregular);
+}
+
+QS_INLINE void begin_stress_sweeps(const Fields *f, const MomentumTerms *terms,
+                                   const ViscousSolve *viscous, const ViscosityLaw *law, int i,
+                                   int j, bool irregular) {
+  load_stress_component(f, terms, viscous, law, false, 0, i, j, irregular);
+  load_stress_component(f, terms, viscous, law, false, 1, i, j, irregular);
 }
 
 /* The rotational part of the pressure's update. Half of it stays stable where the viscosity jumps.

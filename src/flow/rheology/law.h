@@ -10,7 +10,8 @@
 typedef struct {
   FieldProgram law;
   double per_density;
-  ViscosityField actual, implicit; /* the same arrays, unless the law uses the shear rate */
+  ViscosityField actual, implicit; /* the same arrays, unless it thickens */
+  bool thickens;                   /* it may rise with the shear rate */
 } ViscosityLaw;
 
 QS_INLINE Velocity lagged_velocity(const Fields *f) {
@@ -28,14 +29,15 @@ QS_INLINE ViscosityExtremes apply_law(const Mesh *mesh, const ViscosityLaw *a, F
   const double nudge = 0.01, nu = a->per_density * value_at_point(&a->law, &point, 0);
   const bool faulty = !(nu >= 0 && nu < INFINITY);
   double slope = nu;
-  if (a->law.uses & USES_SHEAR_RATE) {
+  if (a->thickens) {
     point.inputs[INPUT_SHEAR_RATE] *= 1 + nudge;
     slope += qs_min(qs_max((a->per_density * value_at_point(&a->law, &point, 0) - nu) / nudge, 0),
                     10 * nu);
   }
   actual[place(mesh, i, j)] = faulty ? 0 : nu;
   implicit[place(mesh, i, j)] = faulty ? 0 : slope;
-  return (ViscosityExtremes){faulty ? 0 : 1 / nu, faulty ? 0 : nu, fault_mark(mesh, i, j, faulty)};
+  return (ViscosityExtremes){faulty ? 0 : 1 / nu, faulty ? 0 : slope,
+                             fault_mark(mesh, i, j, faulty)};
 }
 
 QS_INLINE ViscosityExtremes set_cell_viscosity(const Fields *f, const ViscosityLaw *a, int i, int j,
@@ -63,27 +65,28 @@ QS_INLINE void set_cell_viscosity_done(const Fields *f, const ViscosityLaw *a,
 }
 
 /* A scalar's ghosts hold its values on the sides, but none lies beyond two sides. */
-QS_INLINE FieldPoint corner_point(const Fields *f, const FieldProgram *law, int i, int j) {
+QS_INLINE FieldPoint corner_point(const Fields *f, const FieldProgram *law, int i, int j,
+                                  bool irregular) {
   const Mesh *mesh = &f->mesh;
   const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
   const Velocity velocity = lagged_velocity(f);
   FieldPoint point = {{x->face[i], y->face[j]}, {0}};
-  double stretching = 0;
-  for (int k = 0; k < 4; k++) {
-    const int ci = i - 1 + k % 2, cj = j - 1 + k / 2, own_i = home_cell(x, ci),
-              own_j = home_cell(y, cj);
+  double stretching = 0, area = 0;
+  QS_UNROLL_8 for (int k = 0; k < 4; k++) {
+    const int ci = i - 1 + k % 2, cj = j - 1 + k / 2, own_i = irregular ? home_cell(x, ci) : ci,
+              own_j = irregular ? home_cell(y, cj) : cj;
     const double weight = (k % 2 ? face_share(x, i) : 1 - face_share(x, i)) *
                           (k / 2 ? face_share(y, j) : 1 - face_share(y, j));
     stretching += law->uses & USES_SHEAR_RATE
                       ? weight * squared_stretching(mesh, &velocity, own_i, own_j)
                       : 0;
-    point.inputs[INPUT_CELL_SIZE] +=
-        law->uses & USES_CELL_SIZE ? weight * sqrt(cell_area(mesh, own_i, own_j)) : 0;
+    area += weight * cell_area(mesh, own_i, own_j);
     for (int s = 0; s < law->scalar_count; s++) {
       point.inputs[INPUT_SCALARS + s] +=
           weight * law->scalars[s][place(mesh, x->periodic ? own_i : ci, y->periodic ? own_j : cj)];
     }
   }
+  point.inputs[INPUT_CELL_SIZE] = law->uses & USES_CELL_SIZE ? sqrt(area) : 0;
   const double shear = corner_gradients(mesh, &velocity, i, j, 1);
   point.inputs[INPUT_SHEAR_RATE] = sqrt(stretching + shear * shear);
   return point;
@@ -99,8 +102,8 @@ QS_INLINE double set_corner_viscosity(const Fields *f, const ViscosityLaw *a, in
   const Mesh *mesh = &f->mesh;
   if (!irregular || (is_clear(mesh, i - 1, j - 1, 1, true) &&
                      !(is_end(&mesh->axis[0], i) && is_end(&mesh->axis[1], j)))) {
-    const FieldPoint point =
-        corner_point(f, &a->law, wrapped(&mesh->axis[0], i), wrapped(&mesh->axis[1], j));
+    const FieldPoint point = corner_point(f, &a->law, irregular ? wrapped(&mesh->axis[0], i) : i,
+                                          irregular ? wrapped(&mesh->axis[1], j) : j, irregular);
     return apply_law(mesh, a, point, a->actual.corners, a->implicit.corners, i, j).fault;
   }
   double actual = 0, implicit = 0, count = 1e-300;
@@ -120,7 +123,7 @@ QS_INLINE void set_corner_viscosity_done(const Fields *f, const ViscosityLaw *a,
     const Mesh *mesh = &f->mesh;
     const FieldPoint point =
         corner_point(f, &a->law, wrapped(&mesh->axis[0], marked_index(mesh, fault, 0)),
-                     wrapped(&mesh->axis[1], marked_index(mesh, fault, 1)));
+                     wrapped(&mesh->axis[1], marked_index(mesh, fault, 1)), true);
     note_fault(f->integrator, &a->law, &point, value_at_point(&a->law, &point, 0));
   }
 }

@@ -4,6 +4,24 @@
 #include "flow/scalars/field_formulas.h"
 #include "flow/time/setup.h"
 
+/* Looks at all shear rates up to what a cell's width allows, and far beyond for a rise. */
+static void survey_law(Rheology *rheology) {
+  const Domain *domain = rheology->domain;
+  const double fastest = domain->control.expected_speed / domain->mesh.smallest_width;
+  const Formula *law = &domain->spec->viscosity_law;
+  Span last = likely_values(rheology->scalars, law, 0);
+  double most = last.high;
+  for (int k = -120; k <= 120 && law->uses & USES_SHEAR_RATE; k++) {
+    const double rate = exp2(0.5 * k);
+    const Span next = likely_values(rheology->scalars, law, rate);
+    rheology->law.thickens |= next.low > last.low || next.high > last.high;
+    most = rate <= fastest ? qs_max(next.high, most) : most;
+    last = next;
+  }
+  rheology->pressure->momentum->largest_viscosity = qs_max(
+      (1 + rheology->law.thickens) * most / domain->spec->law_density, domain->control.viscosity);
+}
+
 /* So far the speed is expected without friction. The shear rate of a speed and the speed that a
  * viscosity allows are brought to agree, by halves of their logarithm. */
 void analyse_rheology(Rheology *rheology) {
@@ -24,6 +42,9 @@ void analyse_rheology(Rheology *rheology) {
     const double allowed = qs_max(domain->given_speed, driven_speed(control, acceleration));
     control->expected_speed = k + 1 < ROUNDS ? sqrt(speed * allowed) : allowed;
   }
+  if (control->viscosity_varies) {
+    survey_law(rheology);
+  }
 }
 
 void declare_rheology(Rheology *rheology) {
@@ -31,7 +52,7 @@ void declare_rheology(Rheology *rheology) {
   ViscosityLaw *law = &rheology->law;
   const unsigned uses = domain->spec->viscosity_law.uses;
   ViscosityField *fields[] = {&law->actual, &law->implicit};
-  for (int k = 0; k < (uses != 0) + ((uses & USES_SHEAR_RATE) != 0); k++) {
+  for (int k = 0; k < (uses != 0) + law->thickens; k++) {
     DECLARE(domain, fields[k]->cells, .place = AT_CELLS, .halo = true);
     DECLARE(domain, fields[k]->corners, .place = AT_CELLS, .halo = true);
   }
@@ -64,8 +85,13 @@ void update_viscosity(Rheology *rheology) {
 void explicit_stress(Rheology *rheology) {
   Domain *domain = rheology->domain;
   const Momentum *momentum = rheology->pressure->momentum;
-  OVER_NODES(domain, assemble_full_stress, &domain->fields, &momentum->terms, &momentum->viscous,
-             &rheology->law);
+  if (momentum->viscous.stiff) {
+    OVER_NODES(domain, assemble_full_stress, &domain->fields, &momentum->terms, &momentum->viscous,
+               &rheology->law);
+  } else {
+    OVER_NODES(domain, begin_stress_sweeps, &domain->fields, &momentum->terms, &momentum->viscous,
+               &rheology->law);
+  }
 }
 
 void update_rotational_pressure(Rheology *rheology) {

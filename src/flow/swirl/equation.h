@@ -116,65 +116,48 @@ QS_INLINE double swirl_residual(const SwirlEquation *a, const EmbeddedBoundary *
          swirl_damping(a, i, j, irregular);
 }
 
-/* As first_sweep. */
+/* As stress_row. */
+QS_INLINE ViscousRow swirl_row(const SwirlEquation *a, const EmbeddedBoundary *bodies, bool varies,
+                               int i, int j, bool irregular) {
+  const Mesh *mesh = &a->own.mesh;
+  const Node n = node_of(mesh, 1, i, j);
+  if (!is_unknown(mesh, 1, n, irregular)) {
+    return given_row(a->viscous.stiff ? a->viscosity : 1);
+  }
+  const SwirlConductances nu = swirl_conductances(a, varies ? &a->actual : NULL, i, j, irregular),
+                          slope =
+                              varies ? swirl_conductances(a, &a->implicit, i, j, irregular) : nu;
+  const double mass = swirl_volume(mesh, i, j, irregular);
+  const double rate = a->own.integrator->gamma + (irregular && a->drag ? a->drag[n.at] : 0);
+  ViscousRow row = {slope.to, rate * mass + conductance_sum(slope.to) + slope.wall + slope.hoop,
+                    mass * swirl_residual(a, bodies, nu, i, j, irregular)};
+  if (varies) {
+    const Faces excess = {slope.to.behind - nu.to.behind, slope.to.ahead - nu.to.ahead,
+                          slope.to.below - nu.to.below, slope.to.above - nu.to.above};
+    const Velocity lagged = lagged_velocity(&a->own);
+    row.force += friction_of_lead(&a->own, &lagged, 1, n, excess,
+                                  (slope.wall - nu.wall) + (slope.hoop - nu.hoop));
+  }
+  return row;
+}
+
 QS_INLINE void begin_swirl_sweeps(const SwirlEquation *a, const EmbeddedBoundary *bodies, int i,
                                   int j, bool irregular) {
   const Mesh *mesh = &a->own.mesh;
-  const SweepSystem *swept = &a->viscous.swept[1];
-  const Node n = node_of(mesh, 1, i, j);
-  const bool stored = is_boundary_cell(mesh, i, j, irregular);
-  SweepStencil stencil = {{0, 0, 0, 0}, 0};
-  double residual = 0;
-  if (is_unknown(mesh, 1, n, irregular)) {
-    const SwirlConductances viscous = swirl_conductances(a, NULL, i, j, irregular);
-    residual = swirl_residual(a, bodies, viscous, i, j, irregular);
-    if (stored) { /* the sweeps' own number has the viscosity */
-      const double drag = a->drag ? a->drag[n.at] / a->own.integrator->gamma : 0;
-      stencil =
-          stencil_from(mesh, &a->viscous, 1, &viscous.to, viscous.wall + viscous.hoop,
-                       swirl_volume(mesh, i, j, true) * qs_max(a->viscosity, 1e-100), 1 + drag);
-    } else {
-      stencil.per_diagonal = inner_per_diagonal(swept, i, j);
-    }
-  }
-  if (stored) {
-    swept->boundary_stencils[stencil_place(mesh, i, j)] = stencil.coefficients;
-  }
-  swept->rhs[n.at] = (float)(residual * a->viscous.sweeps->per_unit) * stencil.per_diagonal;
+  store_swept_row(&a->own, &a->viscous, swirl_row(a, bodies, false, i, j, irregular), 1, i, j,
+                  is_boundary_cell(mesh, i, j, irregular) ? stencil_place(mesh, i, j) : -1);
 }
 
-/* As assemble_stress_component. */
+/* For multigrid, or for sweeps where the viscosity varies. */
 QS_INLINE void assemble_swirl(const SwirlEquation *a, const EmbeddedBoundary *bodies, int i, int j,
                               bool irregular) {
   const Mesh *mesh = &a->own.mesh;
-  const Site site = site_of(&a->viscous, 1, i, j, irregular);
-  const LatticeRows *rows = &a->viscous.helmholtz[1].rows;
-  const Node n = node_of(mesh, 1, i, j);
-  if (!site.present) {
-    return;
+  const ViscousRow row = swirl_row(a, bodies, a->actual.cells, i, j, irregular);
+  if (a->viscous.stiff) {
+    store_viscous_row(mesh, &a->viscous, a->viscosity, row, 1, i, j);
+  } else {
+    store_swept_row(&a->own, &a->viscous, row, 1, i, j, place(mesh, i, j));
   }
-  rows->solution[site.row] = rows->rhs[site.row] = 0;
-  if (!is_unknown(mesh, 1, n, irregular)) {
-    store_row(rows, site.i, site.j, true, 1, 0, 0);
-    return;
-  }
-  const bool varies = a->actual.cells;
-  const SwirlConductances nu = swirl_conductances(a, varies ? &a->actual : NULL, i, j, irregular),
-                          slope =
-                              swirl_conductances(a, varies ? &a->implicit : NULL, i, j, irregular);
-  const Faces excess = {slope.to.behind - nu.to.behind, slope.to.ahead - nu.to.ahead,
-                        slope.to.below - nu.to.below, slope.to.above - nu.to.above};
-  const Velocity lagged = lagged_velocity(&a->own);
-  const double mass = swirl_volume(mesh, i, j, irregular), per_typical = 1 / a->viscosity;
-  const double diagonal = (a->own.integrator->gamma + (a->drag ? a->drag[n.at] : 0)) * mass +
-                          conductance_sum(slope.to) + slope.wall + slope.hoop;
-  store_row(rows, site.i, site.j, true, per_typical * diagonal,
-            off_diagonal(mesh, 1, i - 1, j, true, per_typical * slope.to.below),
-            off_diagonal(mesh, 1, i, j - 1, true, per_typical * slope.to.behind));
-  rows->rhs[site.row] =
-      per_typical * (mass * swirl_residual(a, bodies, nu, i, j, irregular) +
-                     friction_of_lead(&a->own, &lagged, 1, n, excess,
-                                      (slope.wall - nu.wall) + (slope.hoop - nu.hoop)));
 }
 
 QS_INLINE void apply_swirl(const SwirlEquation *a, int i, int j, bool irregular) {

@@ -10,7 +10,7 @@
   KERNEL(REDUCE(double, 0), fill_swirl_ghosts, (Fields, BoundaryValues))                           \
   KERNEL(ONCE, plan_swirl_solve, (SwirlEquation, StepControl, Projection))                         \
   KERNEL(GRID, begin_swirl_sweeps, (SwirlEquation, EmbeddedBoundary), MOVES(44) RESIDENT(3))       \
-  KERNEL(GRID, assemble_swirl, (SwirlEquation, EmbeddedBoundary))                                  \
+  KERNEL(GRID, assemble_swirl, (SwirlEquation, EmbeddedBoundary), RESIDENT(2))                     \
   KERNEL(GRID, apply_swirl, (SwirlEquation))                                                       \
   KERNEL(GRID_REDUCE(SwirlMeasures, 1), press_outwards, (Fields, Centrifugal), MOVES(16))          \
   KERNEL(REDUCE(double, 0), find_node_torque, (SwirlEquation, EmbeddedBoundary))                   \

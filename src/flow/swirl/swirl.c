@@ -200,7 +200,7 @@ void extrapolate_swirl(Swirl *swirl) {
 /* The correction is that of a face's open part, so no share weighs it. */
 static void sweep_as_planned(Swirl *swirl) {
   QsBackend *backend = swirl->domain->backend;
-  Fields own = own_fields(swirl);
+  Fields own = as_swept(swirl->momentum, own_fields(swirl));
   own.mesh.cuts.present = false;
   ON_BACKEND(backend, sweep)(backend, &own, &swirl->viscous.swept[1], 1);
 }
@@ -219,13 +219,16 @@ void solve_swirl(Swirl *swirl) {
   const SwirlEquation equation = equation_of(swirl);
   OVER(domain, 1, plan_swirl_solve, &equation, &domain->control,
        &swirl->bodies->pressure->projection);
-  if (swirl->viscous.stiff) {
+  if (swirl->viscous.stiff || domain->control.viscosity_varies) {
     OVER_NODES(domain, assemble_swirl, &equation, &swirl->bodies->embedded);
+  } else {
+    OVER_NODES(domain, begin_swirl_sweeps, &equation, &swirl->bodies->embedded);
+  }
+  if (swirl->viscous.stiff) {
     qs_cg_refresh(swirl->helmholtz.cg);
     lattice_system_solve(&swirl->helmholtz);
     OVER_NODES(domain, apply_swirl, &equation);
   } else {
-    OVER_NODES(domain, begin_swirl_sweeps, &equation, &swirl->bodies->embedded);
     sweep_as_planned(swirl);
     repeat_while(domain, &swirl->viscous.sweeps->running, sweep_on, swirl);
   }
