@@ -27,7 +27,7 @@ install(FILES include/rsbflow.h TYPE INCLUDE)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "rsbflow" CACHE STRING "The package's maintainer")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Simulator of planar incompressible flow, on a GPU or a CPU")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Simulator of 2-D incompressible flow, on a GPU or a CPU")
 set(CPACK_PACKAGE_DESCRIPTION "Runs a case file, and writes pictures, tables and ParaView files.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -1,4 +1,4 @@
-/* rsbflow: planar incompressible flow, on a GPU or on CPU threads. The manual is docs/library.md.
+/* rsbflow: 2-D incompressible flow, on a GPU or on CPU threads. The manual is docs/library.md.
  *
  * The library never prints and never exits. Simulations are independent of each other, and one
  * thread at a time may use each. A call that does not succeed gives back NULL or an empty array. */

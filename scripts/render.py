@@ -1,6 +1,7 @@
 """Render one field of a run to a PNG picture with ParaView.
 
 usage: xvfb-run -a -s -noreset pvbatch render.py RUN.xdmf PICTURE.png [--field NAME] [--time T]
+       [--revolve DEGREES]
 """
 
 import argparse
@@ -22,6 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("picture", type=Path)
     parser.add_argument("--field", default="velocity")
     parser.add_argument("--time", type=float, help="the nearest snapshot is used; default: last")
+    parser.add_argument("--revolve", type=float, help="turn an axisymmetric flow round its axis")
     return parser.parse_args()
 
 
@@ -60,6 +62,18 @@ def frame(view: Any, bounds: list[float]) -> None:
     view.CameraParallelScale = pixel * height / 2
 
 
+def revolved(reader: Any, degrees: float) -> Any:
+    """ParaView turns round z, so the axis is laid along that, and then back."""
+    plane = simple.Slice(Input=reader, Triangulatetheslice=0)
+    plane.SliceType.Normal = [0, 0, 1]
+    upright = simple.Transform(Input=plane)
+    upright.Transform.Rotate = [0, -90, 0]
+    solid = simple.RotationalExtrusion(Input=upright, Angle=degrees, Resolution=60)
+    lying = simple.Transform(Input=solid)
+    lying.Transform.Rotate = [0, 90, 0]
+    return lying
+
+
 def main() -> None:
     arguments = parse_arguments()
     if not arguments.run.is_file():
@@ -78,10 +92,16 @@ def main() -> None:
     scene = simple.GetAnimationScene()
     scene.UpdateAnimationUsingDataTimeSteps()
     scene.AnimationTime = time
-    display = simple.Show(reader, view, Representation="Surface", Ambient=1, Diffuse=0)
+    shown = revolved(reader, -arguments.revolve) if arguments.revolve else reader
+    display = simple.Show(shown, view, Representation="Surface", Ambient=1, Diffuse=0)
     colour_by(display, view, arguments.field, vtk_to_numpy(array))
     simple.Render(view)
-    frame(view, reader.GetDataInformation().GetBounds())
+    frame(view, shown.GetDataInformation().GetBounds())
+    if arguments.revolve:
+        display.Ambient, display.Diffuse = 0.4, 0.7
+        view.GetActiveCamera().Azimuth(25)
+        view.GetActiveCamera().Elevation(30)
+        simple.ResetCamera(view)
     simple.SaveScreenshot(str(arguments.picture), view, ImageResolution=list(view.ViewSize))
 
 

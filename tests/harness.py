@@ -39,7 +39,7 @@ def case(x=None, y=None, viscosity=0.01, time="steps = 3;", extra="", others=WAL
     output = "" if "output =" in extra else f"output = {{ fields = ({fields}); }};\n"
     return (
         f"grid = {{ x = {{ {x or axis(16)} }}; y = {{ {y or x or axis(16)} }}; }};\n"
-        f"fluid = {{ kinematic_viscosity = {viscosity!r}; }};\n"
+        f"fluid = {{ kinematic_viscosity = {json.dumps(viscosity)}; }};\n"
         f"boundary = {{\n{boundary}}};\n"
         f"time = {{ {time} }};\n{extra}\n{output}"
     )

@@ -1,4 +1,4 @@
-"""Planar incompressible flow, on a GPU or on CPU threads. The manual is docs/python.md."""
+"""2-D incompressible flow, on a GPU or on CPU threads. The manual is docs/python.md."""
 
 from ._calls import CaseError, FlowWarning, RunError
 from ._device import DeviceArray

@@ -29,7 +29,7 @@ GOOD = cavity()
         ("0.01", '"1/0"', "case.cfg:2: fluid.kinematic_viscosity: the value is not finite"),
         ("0.01", '"0,01"', "the decimal mark is a point"),
         ("0.01", "0,01", "case.cfg:2: syntax error"),
-        ("0.01", '"x"', "x has no meaning here"),
+        ("0.01", '"t"', "t has no meaning here"),
         ("kinematic_", "", "'kinematic_viscosity' and 'dynamic_viscosity'"),
         ('"wall"', '"periodic"', "case.cfg:4: boundary.left: is periodic, but 'right' is not"),
         ('u = "1"', 'u = "log(x - 0.5)"', "case.cfg:7: boundary.top.u: the value is not finite"),

@@ -124,10 +124,10 @@ def test_a_zone_that_a_later_one_hides_is_refused(run):
 @pytest.mark.parametrize(
     ("override", "message"),
     [
-        ("forcing.y=0.1*T", "'T' is a field, and this setting may use only x, y, t, parameters"),
+        ("initial.v=0.1*T", "'T' is a field, and this setting may use only x, y, t, parameters"),
         ("fluid.density=1 + T", "'T' is a field, and this setting may use only parameters"),
         ("forcing.x=-vorticity", "'vorticity' is a field"),
-        ("forcing.x=-u", "'u' is a field, and this setting may use only x, y, t, parameters and"),
+        ("initial.u=-u", "'u' is a field, and this setting may use only x, y, t, parameters and"),
     ],
 )
 def test_a_field_in_an_expression_is_called_one(run, override, message):

@@ -10,9 +10,11 @@ from harness import CONFIGS, OUTFLOW, axis, case, cavity, side
 def test_every_example_checks_and_starts(run, path):
     process = run.command("check", path)
     assert process.returncode == 0, process.stderr
-    assert "warning" not in process.stderr
-    assert all(word in process.stdout for word in ("grid", "memory", "Reynolds"))
-    assert run(path, "time.steps=3").summary["steps"] == 3
+    assert process.stderr.count("warning") == process.stderr.count("get a smaller capacity")
+    scale = "pores" if "\nreservoir" in path.read_text() else "Reynolds"
+    assert all(word in process.stdout for word in ("grid", "memory", scale))
+    if "\nmatch" not in path.read_text():  # which goes to its end; validate runs those
+        assert run(path, "time.steps=3").summary["steps"] == 3
 
 
 VARIANTS = {

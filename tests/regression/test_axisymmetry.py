@@ -40,7 +40,12 @@ def test_a_stream_develops_into_hagen_poiseuille_flow(run):
     errors = []
     for cells in (8, 16, 32):
         text = pipe(
-            axis(24, 6), axis(cells, 1, CLUSTERED), 0.5, "end = 6;", left=side("inflow", u=1), right=OUTFLOW
+            axis(24, 6),
+            axis(cells, 1, CLUSTERED),
+            0.5,
+            "end = 6;",
+            left=side("inflow", u=1),
+            right=OUTFLOW,
         )
         result = run(text)
         state = result.snapshot()
@@ -124,7 +129,15 @@ def test_burgers_vortex(run):
 def test_a_lid_spins_fluid_up_to_a_rigid_turning_within_slip_walls(run, viscosity):
     extra = 'probes = ( { name = "edge"; at = (0.3, 1); } );'
     time = f"end = {8 / viscosity}; steady = 1e-6;"
-    text = pipe(axis(8, 0.5), axis(12, 1, CLUSTERED), viscosity, time, extra, left=side("wall", w="2*y"), others=SLIP)
+    text = pipe(
+        axis(8, 0.5),
+        axis(12, 1, CLUSTERED),
+        viscosity,
+        time,
+        extra,
+        left=side("wall", w="2*y"),
+        others=SLIP,
+    )
     result = run(text)
     state = result.snapshot()
     assert result.summary["status"] == "steady"
@@ -150,7 +163,9 @@ def shell(*inside, **settings):
 
 
 def round_box(cells, viscosity, time, extra):
-    return pipe(f"range = (-1.1, 1.1); cells = {2 * cells};", axis(cells, 1.1), viscosity, time, extra)
+    return pipe(
+        f"range = (-1.1, 1.1); cells = {2 * cells};", axis(cells, 1.1), viscosity, time, extra
+    )
 
 
 @pytest.mark.parametrize("viscosity", [0.1, 100], ids=["sweeps", "multigrid"])
@@ -160,7 +175,9 @@ def test_the_torque_on_a_sphere_that_spins_in_a_shell(run, viscosity):
     probe = 'probes = ( { name = "near"; at = (0.03, 0.41); }, { name = "in"; at = (0, 0.3); } );'
     strength = spin * 0.4**3 / (1 - 0.4**3)
     for cells in (12, 24, 48):
-        time = f"end = {0.6 / viscosity}; dt = {0.01 / viscosity};" if viscosity < 1 else "end = 0.1;"
+        time = (
+            f"end = {0.6 / viscosity}; dt = {0.01 / viscosity};" if viscosity < 1 else "end = 0.1;"
+        )
         result = run(round_box(cells, viscosity, time, walls + probe))
         errors.append(abs(forces(result)[2] / (8 * np.pi * viscosity * strength) + 1))
         assert forces(result, "shell")[2] == pytest.approx(-forces(result)[2], rel=1e-4)
@@ -190,7 +207,16 @@ def test_a_radial_flow_carries_a_scalar_at_second_order(run):
         wave = "sin(2*(y^2 - 2*t))"
         extra = scalars({"name": "c", "initial": wave, "boundary": {"bottom": {"value": wave}}})
         y = f"range = (0.5, 1.5); cells = {cells};"
-        text = pipe(axis(2), y, 0.01, "end = 0.3;", extra, bottom=side("inflow", v=2), top=OUTFLOW, others=SLIP)
+        text = pipe(
+            axis(2),
+            y,
+            0.01,
+            "end = 0.3;",
+            extra,
+            bottom=side("inflow", v=2),
+            top=OUTFLOW,
+            others=SLIP,
+        )
         result = run(text)
         state = result.snapshot()
         errors.append(np.abs(state["c"][:, 0] - np.sin(2 * centres(state["y"]) ** 2 - 1.2)).mean())
@@ -200,7 +226,15 @@ def test_a_radial_flow_carries_a_scalar_at_second_order(run):
 def test_the_nusselt_number_of_a_heated_pipe(run):
     walls = {"left": {"value": 0}, "top": {"diffusive_flux": 0.1}}
     extra = scalars({"name": "T", "diffusivity": 0.1, "boundary": walls})
-    text = pipe(axis(40, 10), axis(24), 1, "end = 40;", extra, left=side("inflow", u="2*(1 - y^2)"), right=OUTFLOW)
+    text = pipe(
+        axis(40, 10),
+        axis(24),
+        1,
+        "end = 40;",
+        extra,
+        left=side("inflow", u="2*(1 - y^2)"),
+        right=OUTFLOW,
+    )
     result = run(text)
     state = result.snapshot()
     flows = state["velocity"][:, 30, 0] * centres(state["y"])
@@ -212,7 +246,9 @@ def test_the_nusselt_number_of_a_heated_pipe(run):
 
 @pytest.mark.parametrize("n", [0.4, 0.7, 1.3, 1.6])
 def test_power_law_flow_in_a_pipe(run, n):
-    text = pipe(axis(4, 0.25), axis(64), 1, "end = 200; steady = 1e-5;", "forcing = { x = 2; };", **ENDLESS)
+    text = pipe(
+        axis(4, 0.25), axis(64), 1, "end = 200; steady = 1e-5;", "forcing = { x = 2; };", **ENDLESS
+    )
     state = run(text, f"fluid.kinematic_viscosity=max(shear_rate, 1e-6)^({n} - 1)").snapshot()
     exact = n / (n + 1) * (1 - centres(state["y"]) ** (1 + 1 / n))
     assert np.abs(state["u_face"][:, 0] - exact).max() < 0.005 * exact.max()
@@ -230,14 +266,20 @@ def test_a_power_law_fluid_feels_the_hoop_stress_of_a_radial_flow(run):
     """With v = 1 / y, the shear rate is 2 / y^2, and the stress leaves 8 (1 - n) nu / (2 y^3)."""
     y = "range = (1, 2); cells = 32;"
     sides = {"bottom": side("inflow", v=1), "top": side("inflow", v=0.5), "others": SLIP}
-    state = run(pipe(axis(2), y, 1, "end = 1;", **sides), "fluid.kinematic_viscosity=sqrt(2/shear_rate)").snapshot()
+    state = run(
+        pipe(axis(2), y, 1, "end = 1;", **sides), "fluid.kinematic_viscosity=sqrt(2/shear_rate)"
+    ).snapshot()
     y = centres(state["y"])
     assert np.ptp((state["pressure"][:, 0] + 0.5 / y**2 - 2 / y)[1:-1]) < 0.003
 
 
 def test_darcy_drag_slows_a_swirl(run):
     zone = porous({"shape": "rectangle", "center": (0, 0), "size": (9, 9), "permeability": 0.01})
-    extra = zone + 'initial = { w = "y"; };' + f"monitors = ({group(name='most', of='w/y', reduce='max')});"
+    extra = (
+        zone
+        + 'initial = { w = "y"; };'
+        + f"monitors = ({group(name='most', of='w/y', reduce='max')});"
+    )
     history = run(pipe(axis(4), axis(8), 0.01, "end = 1;", extra, others=SLIP)).history
     assert history["most"] == pytest.approx(np.exp(-history["time"]), rel=1e-3)
 
@@ -251,7 +293,7 @@ def test_a_sphere_settles_along_a_tube(run):
     Scherr 1975)."""
     sphere = body(center=(0, 0), radius=0.5, free="{ density = 2; x = {}; }")
     history = run(tube(sphere, "end = 0.6;", "gravity = (-1, 0);")).history
-    assert history["a.u"][-1] == pytest.approx(-0.5**2 / 4.5 / 5.95, rel=0.015)
+    assert history["a.u"][-1] == pytest.approx(-(0.5**2) / 4.5 / 5.95, rel=0.015)
 
 
 def test_half_an_outline_is_the_whole_body(run):
@@ -265,12 +307,16 @@ def test_half_an_outline_is_the_whole_body(run):
 
 
 def test_swirl_resumes_and_starts_another_run(run):
-    extra = bodies(body(center=(0.5, 0), radius=0.3, spin='"3*t"')) + scalars({"name": "c", "source": "w"})
+    extra = bodies(body(center=(0.5, 0), radius=0.3, spin='"3*t"')) + scalars(
+        {"name": "c", "source": "w"}
+    )
     text = pipe(axis(12), axis(12), 0.01, "steps = 6; dt = 0.05;", extra, left=side("wall", w="y"))
     whole = run(text)
     run(text, "time.steps=3", output="cut")
     resumed = run(text, output="cut", flags=["--resume"])
-    assert (resumed.folder / "history.csv").read_text() == (whole.folder / "history.csv").read_text()
+    assert (resumed.folder / "history.csv").read_text() == (
+        whole.folder / "history.csv"
+    ).read_text()
     start = f"initial.from={whole.snapshots[-1]}"
     fluid = whole.snapshot()["solid"] == 0
     first = run(text, start, "bodies.a.spin=0.9").snapshot(0)["velocity"]

@@ -19,6 +19,7 @@ from harness import (
     body,
     case,
     cavity,
+    pipe,
     porous,
     scalars,
     side,
@@ -94,6 +95,27 @@ SOLIDS = {
 CONDUCTED = {**HEAT, "conductivity": 0.02, "capacity": 2, "solids": SOLIDS}
 del CONDUCTED["diffusivity"]
 LAYERED = {"name": "salt", "diffusivity": "0.01*(1 + y)", "source": "-T*salt", "boundary": INLET}
+FEW_STEPS = "steps = 5; dt = 0.0008;"
+LID = side("wall", u="sin(pi*x/3)^2")
+STIRRED = 'initial = { u = "sin(pi*x/3)^2*y*(3*y - 2)"; v = "pi/3*sin(2*pi*x/3)*y^2*(1 - y)"; };'
+WARM = {
+    "name": "T",
+    "diffusivity": 0.001,
+    "initial": "sin(9*x*y)",
+    "boundary": {"top": {"value": 1}},
+}
+BALL = {"center": (0.6, 0), "radius": 0.3}
+JET_IN_PIPE = {"left": side("inflow", u=1, w="3*y"), "right": OUTFLOW, "top": SLIP}
+SWIRLED = bodies(body(**BALL, spin='"2 + t"')) + scalars({**DYE, "boundary": INLET, "source": "w"})
+WATCHED = (
+    'monitors = ( { name = "m"; of = "p + T*shear_rate"; },'
+    '{ name = "n"; of = "u"; over = "a"; } );'
+    'forcing = { x = "T - 9*u"; y = "-9*v*abs(v)"; };'
+)
+REACTING = scalars({**HEAT, "source": "u - T^2", "boundary": INLET}).replace(
+    "output = {};", "output = { wall_averages = true; average_from = 0; };"
+)
+THICKENING = "0.01 + 0.001*shear_rate"
 
 # Between them they reach every kernel, with odd sizes, seams and more than one GPU tile.
 CASES = {
@@ -122,6 +144,30 @@ CASES = {
         axis(60, 2, "cluster = 2;"), axis(40), 0.01, LONG_STEPS, left=JET, top=OUTFLOW
     ),
     "runaway": case(axis(97, 1, "cluster = 2;"), axis(90), 1e-4, "steps = 40;", FORCED, **SUCTION),
+    "pipe": pipe(
+        axis(131, 2),
+        axis(65),
+        0.01,
+        STEPS,
+        bodies(body(**BALL, free="{ density = 2; x = { velocity = 1; }; }"))
+        + scalars({**WARM, "buoyancy": [1, 0]}),
+    ),
+    "swirl": pipe(axis(131, 2), axis(65), 0.001, STEPS, SWIRLED, **JET_IN_PIPE),
+    "long swirl": pipe(
+        axis(131, 2), axis(65), 0.04, LONG_STEPS, 'initial = { w = "y*x"; };', top=LID
+    ),
+    "sticky swirl": pipe(axis(131, 2), axis(65), 50, FEW_STEPS, SWIRLED, **JET_IN_PIPE),
+    "thick swirl": pipe(axis(131, 2), axis(65), THICKENING, FEW_STEPS, SWIRLED, **JET_IN_PIPE),
+    "long pipe": pipe(axis(131, 2), axis(65), 0.01, LONG_STEPS, top=LID),
+    "law": case(axis(131), axis(65), THICKENING, STEPS, NOISE, PERIODIC),
+    "stiff law": stream(DISC, cells=65, viscosity="50/(1 + shear_rate)^0.3", time=FEW_STEPS),
+    "formulas": stream(
+        body(center=(0.6, 0.5), radius=0.17),
+        cells=65,
+        viscosity="0.01*exp(-T)",
+        time=STEPS,
+        extra=REACTING + WATCHED,
+    ),
     "tiny": cavity(x=axis(2), y=axis(3), time=STEPS, left=PERIODIC, right=PERIODIC),
     "vortex": case(axis(50), None, 0.01, STEPS, 'initial = { vorticity = "10*sin(9*x*y)"; };'),
 }
@@ -143,15 +189,6 @@ FINER = {
 
 # From a million cells on, the GPU has other tiles and looks for even patches. The lid's sweeps take
 # more than one wave of blocks.
-FEW_STEPS = "steps = 5; dt = 0.0008;"
-LID = side("wall", u="sin(pi*x/3)^2")
-STIRRED = 'initial = { u = "sin(pi*x/3)^2*y*(3*y - 2)"; v = "pi/3*sin(2*pi*x/3)*y^2*(1 - y)"; };'
-WARM = {
-    "name": "T",
-    "diffusivity": 0.001,
-    "initial": "sin(9*x*y)",
-    "boundary": {"top": {"value": 1}},
-}
 LARGE_CASES = {
     "odd": case(axis(1027), axis(1001), 0.001, FEW_STEPS, SWEPT.replace("pi", "2*pi"), PERIODIC),
     "lid": case(

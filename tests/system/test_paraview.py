@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from harness import ROOT, axis, cavity
+from harness import OUTFLOW, ROOT, axis, cavity, pipe, side
 
 pytestmark = pytest.mark.long
 
@@ -61,3 +62,16 @@ def test_the_render_script_draws_the_chosen_time(result):
     still, moving = (picture.read_bytes() for picture in pictures)
     assert moving.startswith(b"\x89PNG")
     assert len(moving) > 1.1 * len(still)
+
+
+def test_a_pipe_is_turned_round_its_axis(run):
+    result = run(
+        pipe(axis(12, 3), axis(8), 0.1, "end = 1;", left=side("inflow", u=1), right=OUTFLOW)
+    )
+    shares = []
+    for options in ((), ("--revolve", "270")):
+        picture = result.folder / "pipe.png"
+        pvbatch(ROOT / "scripts/render.py", result.folder / "case.xdmf", picture, *options)
+        pixels = np.asarray(Image.open(picture).convert("RGB"))
+        shares.append((len(pixels), (pixels.min(axis=2) < 250).mean()))
+    assert shares[1][0] > 1.5 * shares[0][0] and shares[1][1] > 0.1
