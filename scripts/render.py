@@ -99,6 +99,7 @@ def main() -> None:
     frame(view, shown.GetDataInformation().GetBounds())
     if arguments.revolve:
         display.Ambient, display.Diffuse = 0.4, 0.7
+        view.ViewSize = [LONGER_SIDE, LONGER_SIDE * 2 // 3]
         view.GetActiveCamera().Azimuth(25)
         view.GetActiveCamera().Elevation(30)
         simple.ResetCamera(view)

@@ -68,10 +68,7 @@ def test_a_pipe_is_turned_round_its_axis(run):
     result = run(
         pipe(axis(12, 3), axis(8), 0.1, "end = 1;", left=side("inflow", u=1), right=OUTFLOW)
     )
-    shares = []
-    for options in ((), ("--revolve", "270")):
-        picture = result.folder / "pipe.png"
-        pvbatch(ROOT / "scripts/render.py", result.folder / "case.xdmf", picture, *options)
-        pixels = np.asarray(Image.open(picture).convert("RGB"))
-        shares.append((len(pixels), (pixels.min(axis=2) < 250).mean()))
-    assert shares[1][0] > 1.5 * shares[0][0] and shares[1][1] > 0.1
+    picture = result.folder / "pipe.png"
+    pvbatch(ROOT / "scripts/render.py", result.folder / "case.xdmf", picture, "--revolve", "270")
+    pixels = np.asarray(Image.open(picture).convert("RGB"))[:650]
+    assert (pixels.min(axis=2) < 250).mean() > 0.15
