@@ -74,9 +74,10 @@ static void check_sides(Reader *reader, const Setting *root) {
 
 static void check_body(Reader *reader, const Setting *entry, Body *body) {
   const Setting *motion = member(entry, "motion"), *free = member(entry, "free");
-  const Setting *const off_axis[] = {member(motion, "y"), member(motion, "angle_degrees"),
-                                     member(free, "y"), member(free, "angle")};
-  for (int k = 0; k < COUNT_OF(off_axis); k++) {
+  enum { OFF_AXIS = 4 };
+  const Setting *const off_axis[OFF_AXIS] = {member(motion, "y"), member(motion, "angle_degrees"),
+                                             member(free, "y"), member(free, "angle")};
+  for (int k = 0; k < OFF_AXIS; k++) {
     if (off_axis[k]) {
       refuse(reader, off_axis[k], "an axisymmetric body moves only along x");
     }

@@ -11,6 +11,7 @@ typedef struct {
 } Operand;
 
 QS_INLINE void broadcast(Operand *a, int nx, int ny) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.*): the compiler of programs balances the stack */
   for (int j = 0; a->nx < nx && j < a->ny; j++) {
     const double value = a->tile.values[j][0];
     for (int i = 0; i < TILE_WIDTH; i++) {

@@ -32,8 +32,8 @@ typedef struct {
   const char *overrides[MAX_BENCHMARK_OVERRIDES];
   bool slow;             /* it takes a minute or more on a CPU */
   bool match;            /* it is for `rsbflow match` */
-  const char *inputs[2]; /* the files of configs/reference that it reads */
   bool steady;           /* it must end in a steady state */
+  const char *inputs[2]; /* the files of configs/reference that it reads */
   Figure figures[MAX_BENCHMARK_FIGURES];
 } Benchmark;
 

@@ -34,7 +34,7 @@ QS_INLINE double zigzag_along(const Fields *f, int c, int d, int i, int j, bool 
       qs_max(qs_min(qs_min(a, b), qs_min(e, g)), -qs_max(qs_max(a, b), qs_max(e, g)));
   const int k = d == 0 ? i : j, ends = !mesh->axis[d].periodic;
   const bool inside = (k >= 2 * ends) & (k + 2 * ends < mesh->axis[d].cells + (c == d));
-  return (irregular | inside) & (height > ZIGZAG_HEIGHT * f->integrator->fluid_speed) ? 1 : 0;
+  return ((irregular | inside) & (height > ZIGZAG_HEIGHT * f->integrator->fluid_speed)) ? 1 : 0;
 }
 
 /* Each conductance to another unknown is shared with that node. */

@@ -18,7 +18,7 @@ typedef struct {
   SurfacePoint *points;
 } Surface;
 
-WallPoint side_point(const Mesh *mesh, int side, int face);
+WallPoint side_point(const Mesh *mesh, int side, int k);
 
 /* About a cell apart, in the body's own axes. */
 WallPoint *outline_points(Arena *arena, const Domain *domain, int body, int *count);

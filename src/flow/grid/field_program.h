@@ -18,6 +18,7 @@ typedef struct {
   FormulaFault *fault;
 } FieldProgram;
 
+/* Only the inputs that its formula uses need be set. On a GPU each one is a write to memory. */
 typedef struct {
   double at[2], inputs[INPUTS];
 } FieldPoint;
@@ -147,7 +148,8 @@ QS_INLINE bool is_clear(const Mesh *mesh, int i, int j, int span, bool irregular
 
 /* Mean velocities understate the shear at a wall. So there it comes from a plane that is fitted to
  * the nearest clear cells, and stays within half of their mean. */
-SHARED_CALL double shear_rate_by_wall(const Mesh *mesh, const Velocity *velocity, int i, int j) {
+SHARED_CALL double shear_rate_by_wall(const Mesh *mesh, Velocity levels, int i, int j) {
+  const Velocity *velocity = &levels;
   enum { REACH = 4, SIDE = 2 * REACH + 1 };
   double sums[3][4] = {{1e-9, 0, 0, 1e-9 * plain_shear_rate(mesh, velocity, i, j)}};
   for (int k = 0; k < SIDE * SIDE; k++) {
@@ -176,29 +178,33 @@ SHARED_CALL double shear_rate_by_wall(const Mesh *mesh, const Velocity *velocity
 }
 
 /* At a cell's centre, but for the pressure. */
-QS_INLINE FieldPoint cell_point(const Mesh *mesh, const FieldProgram *formula,
-                                const Velocity *velocity, int i, int j, bool irregular) {
+QS_INLINE void find_cell_point(const Mesh *mesh, const FieldProgram *formula,
+                               const Velocity *velocity, int i, int j, bool irregular,
+                               FieldPoint *point) {
   const int at = place(mesh, i, j);
-  FieldPoint point = {{mesh->axis[0].centre[i], mesh->axis[1].centre[j]}, {0}};
+  point->at[0] = mesh->axis[0].centre[i];
+  point->at[1] = mesh->axis[1].centre[j];
   for (int c = 0; c < 2 && formula->uses & USES_VELOCITY; c++) {
-    point.inputs[c] = 0.5 * (component_at(velocity, c, at) +
-                             component_at(velocity, c, at + (c == 0 ? 1 : mesh->pitch)));
+    point->inputs[c] = 0.5 * (component_at(velocity, c, at) +
+                              component_at(velocity, c, at + (c == 0 ? 1 : mesh->pitch)));
   }
-  point.inputs[INPUT_W] =
-      formula->uses & USES_W ? swirl_between(velocity, at, at + mesh->pitch) : 0;
+  if (formula->uses & USES_W) {
+    point->inputs[INPUT_W] = swirl_between(velocity, at, at + mesh->pitch);
+  }
   if (formula->uses & USES_VORTICITY) {
-    point.inputs[INPUT_VORTICITY] = -mean_of_corners(mesh, velocity, i, j, -1);
+    point->inputs[INPUT_VORTICITY] = -mean_of_corners(mesh, velocity, i, j, -1);
   }
   if (formula->uses & USES_SHEAR_RATE) {
-    point.inputs[INPUT_SHEAR_RATE] = is_clear(mesh, i - 1, j - 1, 2, irregular)
-                                         ? plain_shear_rate(mesh, velocity, i, j)
-                                         : shear_rate_by_wall(mesh, velocity, i, j);
+    point->inputs[INPUT_SHEAR_RATE] = is_clear(mesh, i - 1, j - 1, 2, irregular)
+                                          ? plain_shear_rate(mesh, velocity, i, j)
+                                          : shear_rate_by_wall(mesh, *velocity, i, j);
   }
-  point.inputs[INPUT_CELL_SIZE] = formula->uses & USES_CELL_SIZE ? sqrt(cell_area(mesh, i, j)) : 0;
+  if (formula->uses & USES_CELL_SIZE) {
+    point->inputs[INPUT_CELL_SIZE] = sqrt(cell_area(mesh, i, j));
+  }
   for (int k = 0; k < formula->scalar_count; k++) {
-    point.inputs[INPUT_SCALARS + k] = formula->scalars[k][at];
+    point->inputs[INPUT_SCALARS + k] = formula->scalars[k][at];
   }
-  return point;
 }
 
 /* How far face k lies from the centre before it to that after. A side's is at its ghost. */

@@ -52,7 +52,8 @@ QS_INLINE MonitorTotals monitor_fluid(const Solution *solution, UNUSED const His
     return (MonitorTotals){0, 0, 0, 0};
   }
   const Velocity velocity = time_level(f, 0);
-  FieldPoint point = cell_point(&f->mesh, &plan->of.program, &velocity, i, j, irregular);
+  FieldPoint point;
+  find_cell_point(&f->mesh, &plan->of.program, &velocity, i, j, irregular, &point);
   point.inputs[INPUT_P] =
       plan->of.program.uses & USES_P ? cell_pressure(solution, i, j, irregular) : 0;
   for (int c = 0; c < 2 && irregular && share < 1 && plan->of.program.uses & USES_VELOCITY;

@@ -5,8 +5,8 @@
 
 #define RHEOLOGY_KERNELS(KERNEL)                                                                   \
   KERNEL(GRID_REDUCE(ViscosityExtremes, 0), set_cell_viscosity, (Fields, ViscosityLaw),            \
-         RESIDENT(4))                                                                              \
-  KERNEL(GRID_REDUCE(double, 0), set_corner_viscosity, (Fields, ViscosityLaw), RESIDENT(4))        \
+         RESIDENT(3))                                                                              \
+  KERNEL(GRID_REDUCE(double, 0), set_corner_viscosity, (Fields, ViscosityLaw), RESIDENT(3))        \
   KERNEL(GRID, assemble_full_stress, (Fields, MomentumTerms, ViscousSolve, ViscosityLaw),          \
          RESIDENT(2))                                                                              \
   KERNEL(GRID, begin_stress_sweeps, (Fields, MomentumTerms, ViscousSolve, ViscosityLaw),           \

@@ -24,18 +24,18 @@ typedef struct {
   double per_least, most, fault; /* the largest */
 } ViscosityExtremes;
 
-QS_INLINE ViscosityExtremes apply_law(const Mesh *mesh, const ViscosityLaw *a, FieldPoint point,
+QS_INLINE ViscosityExtremes apply_law(const Mesh *mesh, const ViscosityLaw *a, FieldPoint *point,
                                       double *actual, double *implicit, int i, int j) {
-  const double nudge = 0.01, nu = a->per_density * value_at_point(&a->law, &point, 0);
+  const double nudge = 0.01, nu = a->per_density * value_at_point(&a->law, point, 0);
   const bool faulty = !(nu >= 0 && nu < INFINITY);
   double slope = nu;
   if (a->thickens) {
-    point.inputs[INPUT_SHEAR_RATE] *= 1 + nudge;
-    slope += qs_min(qs_max((a->per_density * value_at_point(&a->law, &point, 0) - nu) / nudge, 0),
+    point->inputs[INPUT_SHEAR_RATE] *= 1 + nudge; /* NOLINT(clang-analyzer-core.*): it uses that */
+    slope += qs_min(qs_max((a->per_density * value_at_point(&a->law, point, 0) - nu) / nudge, 0),
                     10 * nu);
+    implicit[place(mesh, i, j)] = faulty ? 0 : slope;
   }
   actual[place(mesh, i, j)] = faulty ? 0 : nu;
-  implicit[place(mesh, i, j)] = faulty ? 0 : slope;
   return (ViscosityExtremes){faulty ? 0 : 1 / nu, faulty ? 0 : slope,
                              fault_mark(mesh, i, j, faulty)};
 }
@@ -47,8 +47,9 @@ QS_INLINE ViscosityExtremes set_cell_viscosity(const Fields *f, const ViscosityL
     return (ViscosityExtremes){0, 0, 0};
   }
   const Velocity velocity = lagged_velocity(f);
-  return apply_law(&f->mesh, a, cell_point(&f->mesh, &a->law, &velocity, i, j, irregular),
-                   a->actual.cells, a->implicit.cells, i, j);
+  FieldPoint point;
+  find_cell_point(&f->mesh, &a->law, &velocity, i, j, irregular, &point);
+  return apply_law(&f->mesh, a, &point, a->actual.cells, a->implicit.cells, i, j);
 }
 
 QS_INLINE void set_cell_viscosity_done(const Fields *f, const ViscosityLaw *a,
@@ -57,39 +58,45 @@ QS_INLINE void set_cell_viscosity_done(const Fields *f, const ViscosityLaw *a,
   f->integrator->viscosity_range[1] = found.most;
   if (found.fault > 0) {
     const Velocity velocity = lagged_velocity(f);
-    const FieldPoint point =
-        cell_point(&f->mesh, &a->law, &velocity, marked_index(&f->mesh, found.fault, 0),
-                   marked_index(&f->mesh, found.fault, 1), true);
+    FieldPoint point = {{0}, {0}};
+    find_cell_point(&f->mesh, &a->law, &velocity, marked_index(&f->mesh, found.fault, 0),
+                    marked_index(&f->mesh, found.fault, 1), true, &point);
     note_fault(f->integrator, &a->law, &point, value_at_point(&a->law, &point, 0));
   }
 }
 
 /* A scalar's ghosts hold its values on the sides, but none lies beyond two sides. */
-QS_INLINE FieldPoint corner_point(const Fields *f, const FieldProgram *law, int i, int j,
-                                  bool irregular) {
+QS_INLINE void find_corner_point(const Fields *f, const FieldProgram *law, int i, int j,
+                                 bool irregular, FieldPoint *point) {
   const Mesh *mesh = &f->mesh;
   const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
   const Velocity velocity = lagged_velocity(f);
-  FieldPoint point = {{x->face[i], y->face[j]}, {0}};
-  double stretching = 0, area = 0;
+  point->at[0] = x->face[i];
+  point->at[1] = y->face[j];
+  double stretching = 0, area = 0, weights[4];
+  int places[4];
   QS_UNROLL_8 for (int k = 0; k < 4; k++) {
     const int ci = i - 1 + k % 2, cj = j - 1 + k / 2, own_i = irregular ? home_cell(x, ci) : ci,
               own_j = irregular ? home_cell(y, cj) : cj;
-    const double weight = (k % 2 ? face_share(x, i) : 1 - face_share(x, i)) *
-                          (k / 2 ? face_share(y, j) : 1 - face_share(y, j));
-    stretching += law->uses & USES_SHEAR_RATE
-                      ? weight * squared_stretching(mesh, &velocity, own_i, own_j)
-                      : 0;
-    area += weight * cell_area(mesh, own_i, own_j);
-    for (int s = 0; s < law->scalar_count; s++) {
-      point.inputs[INPUT_SCALARS + s] +=
-          weight * law->scalars[s][place(mesh, x->periodic ? own_i : ci, y->periodic ? own_j : cj)];
-    }
+    weights[k] = (k % 2 ? face_share(x, i) : 1 - face_share(x, i)) *
+                 (k / 2 ? face_share(y, j) : 1 - face_share(y, j));
+    places[k] = place(mesh, x->periodic ? own_i : ci, y->periodic ? own_j : cj);
+    stretching += weights[k] * squared_stretching(mesh, &velocity, own_i, own_j);
+    area += weights[k] * cell_area(mesh, own_i, own_j);
   }
-  point.inputs[INPUT_CELL_SIZE] = law->uses & USES_CELL_SIZE ? sqrt(area) : 0;
-  const double shear = corner_gradients(mesh, &velocity, i, j, 1);
-  point.inputs[INPUT_SHEAR_RATE] = sqrt(stretching + shear * shear);
-  return point;
+  for (int s = 0; s < law->scalar_count; s++) {
+    const double *values = law->scalars[s];
+    point->inputs[INPUT_SCALARS + s] =
+        weights[0] * values[places[0]] + weights[1] * values[places[1]] +
+        weights[2] * values[places[2]] + weights[3] * values[places[3]];
+  }
+  if (law->uses & USES_CELL_SIZE) {
+    point->inputs[INPUT_CELL_SIZE] = sqrt(area);
+  }
+  if (law->uses & USES_SHEAR_RATE) {
+    const double shear = corner_gradients(mesh, &velocity, i, j, 1);
+    point->inputs[INPUT_SHEAR_RATE] = sqrt(stretching + shear * shear);
+  }
 }
 
 QS_INLINE bool is_end(const Axis *axis, int k) {
@@ -102,9 +109,10 @@ QS_INLINE double set_corner_viscosity(const Fields *f, const ViscosityLaw *a, in
   const Mesh *mesh = &f->mesh;
   if (!irregular || (is_clear(mesh, i - 1, j - 1, 1, true) &&
                      !(is_end(&mesh->axis[0], i) && is_end(&mesh->axis[1], j)))) {
-    const FieldPoint point = corner_point(f, &a->law, irregular ? wrapped(&mesh->axis[0], i) : i,
-                                          irregular ? wrapped(&mesh->axis[1], j) : j, irregular);
-    return apply_law(mesh, a, point, a->actual.corners, a->implicit.corners, i, j).fault;
+    FieldPoint point;
+    find_corner_point(f, &a->law, irregular ? wrapped(&mesh->axis[0], i) : i,
+                      irregular ? wrapped(&mesh->axis[1], j) : j, irregular, &point);
+    return apply_law(mesh, a, &point, a->actual.corners, a->implicit.corners, i, j).fault;
   }
   double actual = 0, implicit = 0, count = 1e-300;
   for (int k = 0; k < 4; k++) {
@@ -121,9 +129,9 @@ QS_INLINE double set_corner_viscosity(const Fields *f, const ViscosityLaw *a, in
 QS_INLINE void set_corner_viscosity_done(const Fields *f, const ViscosityLaw *a, double fault) {
   if (fault > 0) {
     const Mesh *mesh = &f->mesh;
-    const FieldPoint point =
-        corner_point(f, &a->law, wrapped(&mesh->axis[0], marked_index(mesh, fault, 0)),
-                     wrapped(&mesh->axis[1], marked_index(mesh, fault, 1)), true);
+    FieldPoint point = {{0}, {0}};
+    find_corner_point(f, &a->law, wrapped(&mesh->axis[0], marked_index(mesh, fault, 0)),
+                      wrapped(&mesh->axis[1], marked_index(mesh, fault, 1)), true, &point);
     note_fault(f->integrator, &a->law, &point, value_at_point(&a->law, &point, 0));
   }
 }
