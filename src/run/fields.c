@@ -224,7 +224,7 @@ bool set_field_from(Simulation *sim, const char *name, const rsbflow_view *view,
   Strided sources[3] = {0};
   const int components = view->rank < 3 ? 1 : sim->spec.axisymmetric ? (int)view->shape[2] : 2;
   for (int c = 0; values && c < components; c++) {
-    sources[c] = (Strided){values + (c > 0 ? view->strides[2] * size : 0),
+    sources[c] = (Strided){values + (c > 0 ? c * view->strides[2] * size : 0),
                            view->single,
                            (int)view->shape[1],
                            (int)view->shape[0],

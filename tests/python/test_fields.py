@@ -153,3 +153,21 @@ def test_a_matrix_works_on_a_librarys_vectors(library):
     assert on_host(library.from_dlpack(a.solve(b))) == pytest.approx(columns[:, 1], abs=1e-8)
     with pytest.raises(rsbflow.CaseError, match="float32"):
         a @ library.asarray(x, dtype=library.float32)
+
+
+@pytest.mark.parametrize("swirls", [False, True])
+def test_a_velocity_round_an_axis_is_set_with_its_swirl(simulate, swirls):
+    unit = {"range": (0, 1), "cells": 16}
+    walls = {"type": "wall"}
+    sim = simulate(
+        {
+            "grid": {"axisymmetric": True, "x": unit, "y": unit},
+            "fluid": {"kinematic_viscosity": 0.1},
+            "boundary": {"left": walls, "right": walls, "top": walls, "bottom": {"type": "axis"}},
+            "initial": {"vorticity": "y", **({"w": "sin(pi*y)"} if swirls else {})},
+            "time": {"end": 1},
+        }
+    )
+    doubled = 2 * sim.field("velocity")
+    sim.set_field("velocity", doubled)
+    assert sim.field("velocity") == pytest.approx(doubled, abs=0.03)
