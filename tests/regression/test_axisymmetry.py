@@ -186,6 +186,13 @@ def test_the_torque_on_a_sphere_that_spins_in_a_shell(run, viscosity):
     assert result.history["in.w"][-1] == pytest.approx(0.3 * spin)
 
 
+@pytest.mark.parametrize("radius", [0.25, 0.27, 0.3])
+def test_the_torque_on_a_shaft_of_four_cells(run, radius):
+    shaft = bodies(body(shape="rectangle", center=(0, 0), size=(1, 2 * radius), spin=1))
+    result = run(pipe(axis(4, 0.25), axis(16), 1, "end = 2;", shaft, **ENDLESS))
+    assert forces(result)[2] == pytest.approx(-np.pi * radius**2 / (1 - radius**2), rel=0.01)
+
+
 def test_heat_leaves_a_sphere_for_a_shell(run):
     errors = []
     for cells in (12, 24, 48):

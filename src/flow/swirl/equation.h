@@ -36,6 +36,22 @@ QS_INLINE double wall_swirl(const Mesh *mesh, const EmbeddedBoundary *bodies, in
   return rate * radius_of(mesh, j);
 }
 
+/* That of circular Couette flow between the node's radius and the wall's. The wall's
+ * offset in y follows from the width that it takes from the links along y. */
+QS_INLINE double swirl_wall_conductance(const Mesh *mesh, const CutNode *node, int i, int j) {
+  const double *width = mesh->axis[1].width + j;
+  if (node->wall <= 0 || width[-1] == 0 || width[0] == 0) {
+    return node->wall;
+  }
+  const Faces girths = girths_round(mesh, 1, node_of(mesh, 1, i, j));
+  const double taken = node->conductances.behind * width[-1] / girths.behind -
+                       node->conductances.ahead * width[0] / girths.ahead;
+  const double offset =
+      qs_min(qs_max(taken * girth(mesh, 1, j) / node->wall, -width[-1]), width[0]);
+  const double ratio = qs_max(1 + offset * mesh->girths.curvature[1][j], 0);
+  return node->wall * 2 * ratio * ratio / (1 + ratio);
+}
+
 /* Each times its viscosity. What a rigid turning adds to the neighbours' values costs no friction.
  */
 typedef struct {
@@ -53,9 +69,9 @@ QS_INLINE SwirlConductances swirl_conductances(const SwirlEquation *a, const Vis
       node ? node->conductances : plain_conductances(mesh, 1, node_of(mesh, 1, i, j), irregular),
       nu);
   const double *width = mesh->axis[1].width + j;
-  return (SwirlConductances){to, node ? node->wall * 0.5 * (nu.behind + nu.ahead) : 0,
-                             (to.ahead * width[0] - to.behind * width[-1]) *
-                                 mesh->girths.curvature[1][j]};
+  return (SwirlConductances){
+      to, node ? swirl_wall_conductance(mesh, node, i, j) * 0.5 * (nu.behind + nu.ahead) : 0,
+      (to.ahead * width[0] - to.behind * width[-1]) * mesh->girths.curvature[1][j]};
 }
 
 QS_INLINE double swirl_volume(const Mesh *mesh, int i, int j, bool irregular) {
