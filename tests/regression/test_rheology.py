@@ -157,3 +157,18 @@ def test_a_bad_viscosity_ends_the_run_with_its_place_and_values(run):
     failed = run(cavity(time="end = 3;", extra=heat), varying("0.1*(1 - T)"), status=1)
     assert "kinematic_viscosity: must be finite and not negative, but is -" in failed.stderr
     assert ", where T = 1." in failed.stderr
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        "10 + 100/(shear_rate + 1e-3)",
+        "(x - 0.5)^2 + (y - 0.6)^2 < 0.04 ? 1 : 1000",
+        "x < 0.4 ? 1 : 1000",
+    ],
+)
+def test_a_creeping_flow_settles_in_long_steps_where_its_viscosity_is_steep(run, law):
+    history = run(cavity(time="steps = 150;"), varying(law)).history
+    energy = history["kinetic_energy"][-20:]
+    assert history["cfl"][-1] > 1.5 and np.ptp(energy) < 1e-3 * energy[-1]
+    assert np.abs(np.diff(energy, 3)).max() < 1e-4 * energy[-1]

@@ -51,19 +51,20 @@ QS_INLINE void note_fault(Integrator *integrator, const FieldProgram *formula,
   }
 }
 
-/* A velocity as a weighted sum of two time levels. */
+/* A velocity as a weighted sum of two time levels, and of the newest one if it has a weight. */
 typedef struct {
-  const double *levels[3][2]; /* by component; the swirl's may be NULL */
-  double weights[2];
+  const double *levels[3][3]; /* by component; the swirl's may be NULL */
+  double weights[3];
 } Velocity;
 
 QS_INLINE Velocity blended_levels(const Fields *f, int age, int other, double weight) {
   const bool swirls = f->velocity[2];
   const Velocity velocity = {
-      {{velocity_at(f, 0, age), velocity_at(f, 0, other)},
-       {velocity_at(f, 1, age), velocity_at(f, 1, other)},
-       {swirls ? velocity_at(f, 2, age) : NULL, swirls ? velocity_at(f, 2, other) : NULL}},
-      {1 - weight, weight}};
+      {{velocity_at(f, 0, age), velocity_at(f, 0, other), velocity_at(f, 0, 0)},
+       {velocity_at(f, 1, age), velocity_at(f, 1, other), velocity_at(f, 1, 0)},
+       {swirls ? velocity_at(f, 2, age) : NULL, swirls ? velocity_at(f, 2, other) : NULL,
+        swirls ? velocity_at(f, 2, 0) : NULL}},
+      {1 - weight, weight, 0}};
   return velocity;
 }
 
@@ -72,8 +73,10 @@ QS_INLINE Velocity time_level(const Fields *f, int age) {
 }
 
 QS_INLINE double component_at(const Velocity *velocity, int c, int at) {
-  return velocity->weights[0] * velocity->levels[c][0][at] +
-         velocity->weights[1] * velocity->levels[c][1][at];
+  const double pair = velocity->weights[0] * velocity->levels[c][0][at] +
+                      velocity->weights[1] * velocity->levels[c][1][at];
+  return velocity->weights[2] != 0 ? pair + velocity->weights[2] * velocity->levels[c][2][at]
+                                   : pair;
 }
 
 /* The mean of the swirl at two nodes. */

@@ -45,7 +45,8 @@ typedef struct {
 } ViscousRow;
 
 QS_INLINE ViscousRow stress_row(const Fields *f, const MomentumTerms *terms,
-                                const ViscosityLaw *law, int c, int i, int j, bool irregular) {
+                                const ViscosityLaw *law, bool stiff, int c, int i, int j,
+                                bool irregular) {
   const Mesh *mesh = &f->mesh;
   const Node n = node_of(mesh, c, i, j);
   const CutNode *node = cut_node(mesh, c, i, j, irregular);
@@ -57,16 +58,20 @@ QS_INLINE ViscousRow stress_row(const Fields *f, const MomentumTerms *terms,
   const double open = node ? node->open : 1, wall = node ? node->wall : 0,
                mass = open * node_volume(mesh, c, n);
   const double hoop = mass * hoop_rate(mesh, c, j);
-  const Velocity lagged = lagged_velocity(f);
+  const Velocity lagged = lagged_velocity(f, stiff);
   MomentumTerms own = *terms;
   own.viscosity = 0.5 * (nu.behind + nu.ahead);
+  /* The levels of a face that a moving body cuts are of different open parts. */
+  const double lead =
+      node && law->bodies_move
+          ? 0
+          : friction_of_lead(f, &lagged, c, n, weighted_faces(plain, excess, 0),
+                             (wall + hoop) * 0.5 * (excess.behind + excess.ahead) / open);
   const double force =
       mass * (momentum_residual(f, &own, c, i, j, irregular) +
               (f->integrator->damped ? damping_rate(f, &terms->damping, c, i, j, irregular) : 0)) +
       uneven_friction(f, node, c, n, weighted_faces(plain, nu, own.viscosity)) +
-      open * transposed_friction(mesh, &lagged, c, n, nu, own.viscosity) +
-      friction_of_lead(f, &lagged, c, n, weighted_faces(plain, excess, 0),
-                       (wall + hoop) * 0.5 * (excess.behind + excess.ahead) / open);
+      open * transposed_friction(mesh, &lagged, c, n, nu, own.viscosity) + lead;
 
   const Faces conductances = weighted_faces(plain, slope, 0);
   const double diagonal = (f->integrator->gamma + drag_at(terms, c, n.at, irregular)) * mass +
@@ -114,7 +119,7 @@ QS_INLINE void load_stress_component(const Fields *f, const MomentumTerms *terms
                                      const ViscousSolve *viscous, const ViscosityLaw *law,
                                      bool stiff, int c, int i, int j, bool irregular) {
   const ViscousRow row = is_unknown(&f->mesh, c, node_of(&f->mesh, c, i, j), irregular)
-                             ? stress_row(f, terms, law, c, i, j, irregular)
+                             ? stress_row(f, terms, law, stiff, c, i, j, irregular)
                              : given_row(terms->viscosity);
   if (stiff) {
     store_viscous_row(&f->mesh, viscous, terms->viscosity, row, c, i, j);

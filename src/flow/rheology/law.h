@@ -10,14 +10,27 @@
 typedef struct {
   FieldProgram law;
   double per_density;
-  ViscosityField actual, implicit; /* the same arrays, unless it thickens */
+  ViscosityField actual, implicit; /* the same arrays, unless it thickens or has a margin */
+  double margin;                   /* the share by which the implicit one is larger in any case */
   bool thickens;                   /* it may rise with the shear rate */
+  bool stiff;                      /* the viscous solve goes by multigrid */
+  bool bodies_move;
 } ViscosityLaw;
 
-QS_INLINE Velocity lagged_velocity(const Fields *f) {
-  return steps_taken(f->integrator) == 0
-             ? time_level(f, 0)
-             : blended_levels(f, 1, 2, -f->integrator->extrapolate_slope);
+/* A stiff step hands most of an error in the extrapolation on to the next. A linear one triples
+ * what changes its sign in each step, and stepping back by half of the quadratic term undoes that.
+ * It also lets a plug or a stiff lump ring, so it stops a little short. */
+QS_INLINE Velocity lagged_velocity(const Fields *f, bool stiff) {
+  Velocity velocity = steps_taken(f->integrator) == 0
+                          ? time_level(f, 0)
+                          : blended_levels(f, 1, 2, -f->integrator->extrapolate_slope);
+  if (stiff && steps_taken(f->integrator) >= 3) {
+    const double reach = 0.85;
+    velocity.weights[0] = 1.5 * reach * velocity.weights[0] + (1 - reach);
+    velocity.weights[1] *= 1.5 * reach;
+    velocity.weights[2] = -0.5 * reach;
+  }
+  return velocity;
 }
 
 typedef struct {
@@ -28,7 +41,7 @@ QS_INLINE ViscosityExtremes apply_law(const Mesh *mesh, const ViscosityLaw *a, F
                                       double *actual, double *implicit, int i, int j) {
   const double nudge = 0.01, nu = a->per_density * value_at_point(&a->law, &point, 0);
   const bool faulty = !(nu >= 0 && nu < INFINITY);
-  double slope = nu;
+  double slope = (1 + a->margin) * nu;
   if (a->thickens) {
     point.inputs[INPUT_SHEAR_RATE] *= 1 + nudge;
     slope += qs_min(qs_max((a->per_density * value_at_point(&a->law, &point, 0) - nu) / nudge, 0),
@@ -46,7 +59,7 @@ QS_INLINE ViscosityExtremes set_cell_viscosity(const Fields *f, const ViscosityL
     a->actual.cells[place(&f->mesh, i, j)] = a->implicit.cells[place(&f->mesh, i, j)] = 0;
     return (ViscosityExtremes){0, 0, 0};
   }
-  const Velocity velocity = lagged_velocity(f);
+  const Velocity velocity = lagged_velocity(f, a->stiff);
   return apply_law(&f->mesh, a, cell_point(&f->mesh, &a->law, &velocity, i, j, irregular),
                    a->actual.cells, a->implicit.cells, i, j);
 }
@@ -56,7 +69,7 @@ QS_INLINE void set_cell_viscosity_done(const Fields *f, const ViscosityLaw *a,
   f->integrator->viscosity_range[0] = found.per_least > 0 ? 1 / found.per_least : 0;
   f->integrator->viscosity_range[1] = found.most;
   if (found.fault > 0) {
-    const Velocity velocity = lagged_velocity(f);
+    const Velocity velocity = lagged_velocity(f, a->stiff);
     const FieldPoint point =
         cell_point(&f->mesh, &a->law, &velocity, marked_index(&f->mesh, found.fault, 0),
                    marked_index(&f->mesh, found.fault, 1), true);
@@ -65,11 +78,12 @@ QS_INLINE void set_cell_viscosity_done(const Fields *f, const ViscosityLaw *a,
 }
 
 /* A scalar's ghosts hold its values on the sides, but none lies beyond two sides. */
-QS_INLINE FieldPoint corner_point(const Fields *f, const FieldProgram *law, int i, int j,
+QS_INLINE FieldPoint corner_point(const Fields *f, const ViscosityLaw *a, int i, int j,
                                   bool irregular) {
   const Mesh *mesh = &f->mesh;
+  const FieldProgram *law = &a->law;
   const Axis *x = &mesh->axis[0], *y = &mesh->axis[1];
-  const Velocity velocity = lagged_velocity(f);
+  const Velocity velocity = lagged_velocity(f, a->stiff);
   FieldPoint point = {{x->face[i], y->face[j]}, {0}};
   double stretching = 0, area = 0;
   QS_UNROLL_8 for (int k = 0; k < 4; k++) {
@@ -102,7 +116,7 @@ QS_INLINE double set_corner_viscosity(const Fields *f, const ViscosityLaw *a, in
   const Mesh *mesh = &f->mesh;
   if (!irregular || (is_clear(mesh, i - 1, j - 1, 1, true) &&
                      !(is_end(&mesh->axis[0], i) && is_end(&mesh->axis[1], j)))) {
-    const FieldPoint point = corner_point(f, &a->law, irregular ? wrapped(&mesh->axis[0], i) : i,
+    const FieldPoint point = corner_point(f, a, irregular ? wrapped(&mesh->axis[0], i) : i,
                                           irregular ? wrapped(&mesh->axis[1], j) : j, irregular);
     return apply_law(mesh, a, point, a->actual.corners, a->implicit.corners, i, j).fault;
   }
@@ -122,7 +136,7 @@ QS_INLINE void set_corner_viscosity_done(const Fields *f, const ViscosityLaw *a,
   if (fault > 0) {
     const Mesh *mesh = &f->mesh;
     const FieldPoint point =
-        corner_point(f, &a->law, wrapped(&mesh->axis[0], marked_index(mesh, fault, 0)),
+        corner_point(f, a, wrapped(&mesh->axis[0], marked_index(mesh, fault, 0)),
                      wrapped(&mesh->axis[1], marked_index(mesh, fault, 1)), true);
     note_fault(f->integrator, &a->law, &point, value_at_point(&a->law, &point, 0));
   }

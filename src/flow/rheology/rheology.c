@@ -51,8 +51,11 @@ void declare_rheology(Rheology *rheology) {
   Domain *domain = rheology->domain;
   ViscosityLaw *law = &rheology->law;
   const unsigned uses = domain->spec->viscosity_law.uses;
+  law->stiff = uses && rheology->pressure->momentum->viscous.stiff;
+  /* Where the viscosity jumps, the explicit stress is as large as the implicit one. */
+  law->margin = law->stiff && uses & (USES_SPACE | USES_SCALARS) ? 0.25 : 0;
   ViscosityField *fields[] = {&law->actual, &law->implicit};
-  for (int k = 0; k < (uses != 0) + law->thickens; k++) {
+  for (int k = 0; k < (uses != 0) + (law->thickens || law->margin > 0); k++) {
     DECLARE(domain, fields[k]->cells, .place = AT_CELLS, .halo = true);
     DECLARE(domain, fields[k]->corners, .place = AT_CELLS, .halo = true);
   }
@@ -67,6 +70,7 @@ void create_rheology(Rheology *rheology) {
   ViscosityLaw *law = &rheology->law;
   if (law->actual.cells) {
     law->law = upload_field_program(rheology->scalars, &spec->viscosity_law);
+    law->bodies_move = rheology->domain->control.bodies_move;
     law->per_density = 1 / spec->law_density;
     law->implicit = law->implicit.cells ? law->implicit : law->actual;
     rheology->pressure->momentum->terms.viscosities = law->actual;

@@ -150,7 +150,7 @@ QS_INLINE ViscousRow swirl_row(const SwirlEquation *a, const EmbeddedBoundary *b
   if (varies) {
     const Faces excess = {slope.to.behind - nu.to.behind, slope.to.ahead - nu.to.ahead,
                           slope.to.below - nu.to.below, slope.to.above - nu.to.above};
-    const Velocity lagged = lagged_velocity(&a->own);
+    const Velocity lagged = lagged_velocity(&a->own, a->viscous.stiff);
     row.force += friction_of_lead(&a->own, &lagged, 1, n, excess,
                                   (slope.wall - nu.wall) + (slope.hoop - nu.hoop));
   }
