@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import OUTFLOW, PERIODIC, axis, body, case, group, scalars, side, stream
+from harness import OUTFLOW, PERIODIC, axis, bodies, body, case, group, pipe, scalars, side, stream
 
 
 def monitors(**entries):
@@ -105,3 +105,32 @@ def test_the_oscillatory_shear_index_of_a_slow_pulse(run):
 
 def test_a_monitor_of_an_unknown_place_is_refused(run):
     assert "did you mean 'right'?" in run.refused(case(extra=monitors(m=("u", "rihgt", "mean"))))
+
+
+def test_a_shape_that_is_longer_than_the_period_has_its_wall_once(run):
+    watched = monitors(rod=("1", "a", "integral"), duct=("1", "b", "integral"))
+    shapes = bodies(
+        body(shape="rectangle", center=(0.5, 0.5), size=(2.5, 0.3)),
+        body("b", "rectangle", center=(0.5, 0.5), size=(3, 0.9), invert="true"),
+    )
+    history = run(case(axis(32), left=PERIODIC, right=PERIODIC, extra=shapes + watched)).history
+    assert [history["rod"][-1], history["duct"][-1]] == pytest.approx([2, 2], rel=0.01)
+
+
+def test_the_shear_rate_at_a_wall_includes_the_swirl(run):
+    """A thinning fluid turns between a rod and a tube, and a weak force drives it along them."""
+    extra = (
+        bodies(body(shape="rectangle", center=(0, 0), size=(3, 1.01), spin=1))
+        + monitors(rod=("shear_rate", "a", "mean"), tube=("shear_rate", "top", "mean"))
+        + "forcing = { x = 0.01; }; output = { wall_averages = true; };"
+    )
+    law = "max(shear_rate, 1e-3)^-0.25"
+    text = pipe(axis(4, 0.125), axis(48), law, "end = 2;", extra, left=PERIODIC, right=PERIODIC)
+    result = run(text)
+    inner = 8 / 3 / (1 - 0.505 ** (8 / 3))
+    assert result.history["rod"][-1] == pytest.approx(inner, rel=0.04)
+    assert result.history["tube"][-1] == pytest.approx(inner * 0.505 ** (8 / 3), rel=0.015)
+    rod, tube = result.table("surface_a"), result.table("surface_top")
+    for shear in ("shear", "shear_mean"):
+        pull = 0.505 * np.abs(rod[shear]).mean() + tube[shear].mean()
+        assert pull == pytest.approx(0.005 * (1 - 0.505**2), rel=0.03)

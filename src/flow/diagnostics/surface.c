@@ -69,10 +69,10 @@ static double *wall_bends(const Case *spec, const Mesh *mesh, Surface *surface,
 }
 
 static double wall_stress(const Case *spec, const Mesh *mesh, const SurfacePoint *point,
-                          const double *on_wall, double shear_rate) {
+                          const double *on_wall, double shear_rate, double twist) {
   const Formula *law = &spec->viscosity_law;
   const double *at = point->wall.at;
-  double inputs[INPUTS] = {[INPUT_SHEAR_RATE] = fabs(shear_rate),
+  double inputs[INPUTS] = {[INPUT_SHEAR_RATE] = hypot(shear_rate, twist),
                            [INPUT_CELL_SIZE] =
                                sqrt(cell_area(mesh, cell_holding(&mesh->axis[0], at[0]),
                                               cell_holding(&mesh->axis[1], at[1])))};
@@ -82,6 +82,21 @@ static double wall_stress(const Case *spec, const Mesh *mesh, const SurfacePoint
   return shear_rate != 0 ? spec->density * evaluate_with(&law->program, at, 0, inputs) /
                                spec->law_density * shear_rate
                          : 0;
+}
+
+/* The swirl's part of the shear rate. */
+static double wall_twist(const Case *spec, const WallPoint *point, double h,
+                         const double *const values[DEPTHS], bool on_body, bool roomy) {
+  if (!spec->swirls || point->at[1] <= 0) {
+    return 0;
+  }
+  const int w = FIRST_SCALAR + spec->scalar_count;
+  const double rate = values[on_body ? WITHIN : ON_WALL][w] / point->at[1];
+  double slip[DEPTHS];
+  for (int depth = CLOSE; depth < DEPTHS; depth++) {
+    slip[depth] = swirl_slip(point, h, depth, values[depth][w], rate);
+  }
+  return (on_body ? 1 : twist_gain(point, h)) * wall_slope(slip, roomy) / h;
 }
 
 /* The shear is from the slope of the slip velocity. A side's is a line's, which is the flux in the
@@ -112,7 +127,8 @@ static void measure_surface(Diagnostics *diagnostics, Surface *surface, const Po
     }
     const bool roomy = pose && values[NEAR][IN_BODY] == 0 && values[FAR][IN_BODY] == 0;
     point.pressure = values[ON_WALL][2];
-    point.shear = wall_stress(spec, mesh, &point, values[ON_WALL], wall_slope(slip, roomy) / h);
+    point.shear = wall_stress(spec, mesh, &point, values[ON_WALL], wall_slope(slip, roomy) / h,
+                              wall_twist(spec, &point.wall, h, values, pose, roomy));
     point.scalars = scalars_on_wall(diagnostics->domain, &surface->arena, &point, values, roomy);
     if (values[CLOSE][IN_BODY] == 0) {
       point.wall.s -= dry;

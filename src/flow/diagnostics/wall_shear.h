@@ -66,6 +66,18 @@ QS_INLINE double rigid_turning(const Pose *pose, const WallPoint *point) {
          (point->normal[0] * point->tangent[1] - point->normal[1] * point->tangent[0]);
 }
 
+/* The swirl at a depth, less that of a rigid turning with the wall. */
+QS_INLINE double swirl_slip(const WallPoint *point, double h, int depth, double swirl,
+                            double rate) {
+  return swirl - rate * (point->at[1] + depth_of(depth) * h * point->normal[1]);
+}
+
+/* A side's twist over that half a cell away. Both carry the same torque. */
+QS_INLINE double twist_gain(const WallPoint *point, double h) {
+  const double ratio = point->at[1] > 0 ? 1 + 0.5 * h * point->normal[1] / point->at[1] : 1;
+  return ratio * ratio;
+}
+
 /* For each cell of depth, from the differences to the wall's value: a parabola's if there is room,
  * and else a line's. */
 QS_INLINE double wall_slope(const double differences[DEPTHS], bool roomy) {

@@ -16,6 +16,48 @@ static Wall *wall_of(const Monitors *monitors, int side, int body) {
   return &monitors->walls[side >= 0 ? side : SIDES + body];
 }
 
+/* How many of the outline's images along the periodic axes, other than itself, enclose a point at
+ * this distance from its wall, towards its inside. */
+static int images_round(const Mesh *mesh, const Outline *outline, const Box *box,
+                        const WallPoint *point, double distance) {
+  double at[2], span[2];
+  int first[2] = {0, 0}, last[2] = {0, 0}, count = 0;
+  for (int d = 0; d < 2; d++) {
+    at[d] = point->at[d] + (d == 0 ? -distance : distance) * point->tangent[1 - d];
+    span[d] = axis_span(&mesh->axis[d]);
+    if (mesh->axis[d].periodic) {
+      first[d] = (int)ceil((box->low[d] - at[d]) / span[d]);
+      last[d] = (int)floor((box->high[d] - at[d]) / span[d]);
+    }
+  }
+  for (int j = first[1]; j <= last[1]; j++) {
+    for (int i = first[0]; i <= last[0]; i++) {
+      bool enclosed = false;
+      for (int k = 0; (i != 0 || j != 0) && k < outline->count; k++) {
+        const Vertex *from = &outline->vertices[k];
+        enclosed ^= ray_crosses(at[0] + i * span[0], at[1] + j * span[1], from->at,
+                                outline->vertices[from->next].at);
+      }
+      count += enclosed;
+    }
+  }
+  return count;
+}
+
+/* A shape that is longer than a period overlaps itself. Its images share the wall that they have in
+ * common, and what lies within one of them is no wall. */
+static void share_among_images(const Domain *domain, int body, WallPoint *points, int count) {
+  const Mesh *mesh = &domain->mesh;
+  const Outline *outline = &domain->spec->bodies[body].shape.outline;
+  const Box box = bounding_box(outline);
+  const double hair = 0.01 * mesh->smallest_width;
+  for (WallPoint *point = points; point < points + count; point++) {
+    point->length = images_round(mesh, outline, &box, point, -hair) > 0
+                        ? 0
+                        : point->length / (1 + images_round(mesh, outline, &box, point, hair));
+  }
+}
+
 static Wall *watch_wall(Monitors *monitors, int side, int body) {
   Domain *domain = monitors->domain;
   Wall *wall = wall_of(monitors, side, body);
@@ -26,6 +68,9 @@ static Wall *watch_wall(Monitors *monitors, int side, int body) {
                                   : outline_points(&scratch, domain, body, &wall->count);
     for (int k = 0; side >= 0 && k < wall->count; k++) {
       points[k] = side_point(&domain->mesh, side, k);
+    }
+    if (side < 0) {
+      share_among_images(domain, body, points, wall->count);
     }
     wall->points = qs_pool_upload(&domain->pool, points, (size_t)wall->count, sizeof *points);
     arena_free(&scratch);

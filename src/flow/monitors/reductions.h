@@ -103,7 +103,8 @@ SHARED_CALL double sample_alone(const Solution *solution, int c, const SamplePoi
                           : sample_scalar(solution, c - FIRST_SCALAR, sample, alone);
 }
 
-QS_INLINE void take_side_gradients(const Fields *f, int side, int k, WallState *state) {
+QS_INLINE void take_side_gradients(const Fields *f, int side, int k, const WallPoint *point,
+                                   WallState *state) {
   const Mesh *mesh = &f->mesh;
   const Velocity velocity = time_level(f, 0);
   const int d = side / 2, end = side & 1 ? mesh->axis[d].cells : 0, i = d == 0 ? end : k,
@@ -115,21 +116,24 @@ QS_INLINE void take_side_gradients(const Fields *f, int side, int k, WallState *
   }
   const int cell_i = home_cell(&mesh->axis[0], i), cell_j = home_cell(&mesh->axis[1], j);
   const bool open = mesh->sides[side].type[k] != WALL;
+  const double gain = mesh->axisymmetric ? twist_gain(point, mesh->axis[1].width[cell_j]) : 1;
   state->slope = inward(side) * gradients[0];
   state->point.inputs[INPUT_VORTICITY] = -gradients[1];
   state->point.inputs[INPUT_SHEAR_RATE] =
-      sqrt(gradients[0] * gradients[0] + (open ? squared_stretching(mesh, &velocity, cell_i, cell_j)
-                                               : squared_twist(mesh, &velocity, cell_i, cell_j)));
+      sqrt(gradients[0] * gradients[0] +
+           (open ? squared_stretching(mesh, &velocity, cell_i, cell_j)
+                 : gain * gain * squared_twist(mesh, &velocity, cell_i, cell_j)));
   state->wetted *= mesh->cuts.present ? open_share(sharp_cut(mesh, d, i, j)) : 1;
 }
 
-QS_INLINE void take_body_gradients(const Solution *solution, const Pose *pose,
+QS_INLINE void take_body_gradients(const Solution *solution, const Pose *pose, double rate,
                                    const WallPoint *point, WallState *state) {
   const Mesh *mesh = &solution->fields.mesh;
   const double h = cell_depth(mesh, point), turning = rigid_turning(pose, point);
   const SamplePoint near = sample_beside(mesh, point, NEAR), far = sample_beside(mesh, point, FAR);
+  const QsWarp alone = {0, 1};
   const bool roomy = !lies_in_body(solution, &near) && !lies_in_body(solution, &far);
-  double slip[DEPTHS] = {0};
+  double slip[DEPTHS] = {0}, twist[DEPTHS] = {0};
   for (int depth = roomy ? NEAR : CLOSE; depth <= (roomy ? FAR : CLOSE); depth++) {
     const SamplePoint sample = sample_beside(mesh, point, depth);
     slip[depth] = -turning * depth_of(depth) * h;
@@ -137,9 +141,10 @@ QS_INLINE void take_body_gradients(const Solution *solution, const Pose *pose,
       slip[depth] +=
           (sample_alone(solution, c, &sample) - state->point.inputs[c]) * point->tangent[c];
     }
+    twist[depth] = swirl_slip(point, h, depth, sample_swirl(solution, &sample, alone), rate);
   }
   state->slope = wall_slope(slip, roomy) / h;
-  state->point.inputs[INPUT_SHEAR_RATE] = fabs(state->slope);
+  state->point.inputs[INPUT_SHEAR_RATE] = hypot(state->slope, wall_slope(twist, roomy) / h);
   state->point.inputs[INPUT_VORTICITY] =
       2 * pose->velocity[2] +
       state->slope * (point->normal[0] * point->tangent[1] - point->normal[1] * point->tangent[0]);
@@ -165,7 +170,11 @@ SHARED_CALL WallState wall_state(const Solution *solution, const Wall *wall, int
                 : wanted & USES_U << c ? sample_alone(solution, c, &on_wall)
                                        : 0;
   }
-  inputs[INPUT_W] = wanted & USES_W ? sample_swirl(solution, &on_wall, (QsWarp){0, 1}) : 0;
+  const double rate =
+      pose && solution->fields.velocity[2] ? swirl_rate(&solution->bodies, wall->body) : 0;
+  inputs[INPUT_W] = pose              ? rate * point.at[1]
+                    : wanted & USES_W ? sample_swirl(solution, &on_wall, (QsWarp){0, 1})
+                                      : 0;
   inputs[INPUT_P] = wanted & USES_P ? sample_alone(solution, CELL_CENTRED, &on_wall) : 0;
   inputs[INPUT_CELL_SIZE] = sqrt(cell_area(mesh, cell_holding(&mesh->axis[0], point.at[0]),
                                            cell_holding(&mesh->axis[1], point.at[1])));
@@ -181,9 +190,9 @@ SHARED_CALL WallState wall_state(const Solution *solution, const Wall *wall, int
             : sample_alone(solution, FIRST_SCALAR + formula->scalars[s], &sample);
   }
   if (!pose) {
-    take_side_gradients(&solution->fields, wall->side, k, &state);
+    take_side_gradients(&solution->fields, wall->side, k, &point, &state);
   } else if (wanted & (USES_VORTICITY | USES_SHEAR_RATE)) {
-    take_body_gradients(solution, pose, &point, &state);
+    take_body_gradients(solution, pose, rate, &point, &state);
   }
   return state;
 }
