@@ -182,9 +182,12 @@ static void complain_unknown(Compiler *c, const char *name, bool called) {
   }
   const int own =
       scope->table_count + scope->map_count + scope->parameter_count + scope->control_count;
+  int count = 0, scalars = 0;
+  while (!called && c->allowed & USES_SCALARS && scope->scalars && scope->scalars[scalars]) {
+    scalars++;
+  }
   const char **names =
-      arena_array(c->arena, (size_t)(COUNT_OF(functions) + own) + 5, sizeof *names);
-  int count = 0;
+      arena_array(c->arena, (size_t)(COUNT_OF(functions) + own + scalars) + 5, sizeof *names);
   for (int k = 0; !called && k < scope->control_count; k++) {
     names[count++] = scope->controls[k].name;
   }
@@ -198,6 +201,14 @@ static void complain_unknown(Compiler *c, const char *name, bool called) {
     if (called || c->allowed & (1U << k)) {
       names[count++] = called ? functions[k].name : variables[k].name;
     }
+  }
+  for (int k = 0; !called && k < INPUT_SCALARS; k++) {
+    if (c->allowed & 1U << (COUNT_OF(variables) + k) && find_input(scope, input_names[k]) >= 0) {
+      names[count++] = input_names[k];
+    }
+  }
+  for (int k = 0; k < scalars; k++) {
+    names[count++] = scope->scalars[k];
   }
   names[count] = called ? NULL : "pi";
   complain(c, arena_printf(c->arena, "unknown %s '%s'%s", called ? "function" : "name", name,

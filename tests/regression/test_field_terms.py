@@ -174,6 +174,7 @@ def test_a_parameter_goes_before_a_scalar_and_that_before_a_field(run):
             2,
             "may use only x, y, t, u, v, scalars, parameters",
         ),
+        (scalars({"name": "oxygen", "source": "-oxigen"}), 2, "did you mean 'oxygen'"),
         (scalars({"name": "c", "source": -1}) + forcing(x="sqrt(1 + c)"), 1, ", where c = -1"),
     ],
 )
