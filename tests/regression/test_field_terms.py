@@ -45,6 +45,30 @@ def test_a_stiff_chain_of_reactions(run):
     assert sum(found) == pytest.approx(1, abs=1e-8)
 
 
+def test_a_fuel_ignites_and_burns_out(run):
+    rate = "1e9*exp(-15000/T)*Y"
+    result = run(
+        batch(
+            {"name": "T", "diffusivity": 1, "initial": 650, "source": f"1500*{rate}"},
+            {"name": "Y", "diffusivity": 1, "initial": 1, "source": f"-{rate}"},
+            end=2,
+        )
+    )
+    assert result.snapshot()["T"] == pytest.approx(2150) and not result.summary["warnings"]
+
+
+@pytest.mark.parametrize("initial", [0, 1])
+@pytest.mark.parametrize(
+    ("sink", "flux"), [("-c/(1e-6 + c)", np.sqrt(2)), ("-sqrt(c)", np.sqrt(4 / 3))]
+)
+def test_a_sink_that_uses_its_reactant_up_leaves_a_dead_core(run, sink, flux, initial):
+    scalar = {"name": "c", "diffusivity": 1, "initial": initial, "source": sink}
+    extra = scalars({**scalar, "boundary": {"left": {"value": 1}}})
+    result = run(case(axis(48, 4), axis(2), time="end = 6;", extra=extra))
+    assert result.history["c.diffusive_flux.left"][-1] == pytest.approx(flux, rel=0.01)
+    assert result.snapshot()["c"].min() > -1e-3
+
+
 @pytest.mark.parametrize("rate", [4, 100, 2500])
 def test_a_layer_in_which_diffusion_feeds_a_reaction(run, rate):
     walls = {"left": {"value": 1}}

@@ -8,8 +8,12 @@ void warn_of_corrections(const Scalars *scalars) {
   const double flow_times = domain->now.time * domain->now.max_speed_scale / domain->mesh.length;
   for (int k = 0; k < scalars->count; k++) {
     const ScalarState state = read_scalar_state(scalars, k);
+    /* A reaction may change a scalar alike everywhere, which leaves it no range. */
+    const double least = domain->spec->scalars[k].reaction.uses
+                             ? 1e-3 * qs_max(magnitude(scalars->plans[k].given), fabs(state.high))
+                             : 1e-9 * fabs(state.high);
     const double share = (state.corrections.clipped + state.corrections.fixed) /
-                         (state.volume * qs_max(state.max_range, 1e-9 * fabs(state.high)));
+                         (state.volume * qs_max(state.max_range, least));
     if (share > LARGE_CORRECTION * qs_max(flow_times / 10, 1)) {
       add_warning(&domain->warnings,
                   "keeping the scalar %s within its bounds and conserved has changed it by %.2g%% "

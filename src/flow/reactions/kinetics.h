@@ -18,6 +18,9 @@ enum { MAX_REACTANTS = 8, MAX_REACTION_SUBSTEPS = 10000 };
 
 #define REACTION_TOLERANCE 1e-3
 #define BALANCED_SPAN 0.25 /* the longest step where diffusion rules, in times of the reaction */
+#define LEAST_SIZE                                                                                 \
+  1e-250 /* of a reactant that is used up; a difference of less would underflow                    \
+          */
 
 /* A scalar whose source uses fields. */
 typedef struct {
@@ -26,6 +29,7 @@ typedef struct {
   double *values, *source;          /* the latter by rows of nx + 1 */
   const ScalarState *state;
   const double *porosity; /* with the capacity of its solids; or NULL */
+  double given;           /* the largest magnitude at the start and on the boundaries */
 } Reactant;
 
 typedef struct {
@@ -47,6 +51,7 @@ typedef struct {
   double time, velocity[3], per_porosity;
   Composition held;  /* the rates that the transport takes */
   Composition scale; /* of each reactant */
+  unsigned floored;  /* a bit for each reactant that the rates see as 0 where it is negative */
 } Reactor;
 
 QS_INLINE FieldPoint reactor_point(const Reactor *reactor, int r, const Composition *s) {
@@ -56,10 +61,11 @@ QS_INLINE FieldPoint reactor_point(const Reactor *reactor, int r, const Composit
                       {reactor->velocity[0], reactor->velocity[1]}};
   point.inputs[INPUT_W] = reactor->velocity[2];
   for (int k = 0; k < reactant->rate.scalar_count; k++) {
+    const int own = reactant->reactants[k];
     point.inputs[INPUT_SCALARS + k] =
-        reactant->reactants[k] >= 0
-            ? s->of[reactant->reactants[k]]
-            : reactant->rate.scalars[k][place(mesh, reactor->i, reactor->j)];
+        own < 0 ? reactant->rate.scalars[k][place(mesh, reactor->i, reactor->j)]
+        : reactor->floored >> own & 1 && s->of[own] < 0 ? 0
+                                                        : s->of[own];
   }
   return point;
 }
@@ -94,7 +100,7 @@ SHARED_CALL void linearise_rates(const Reactor *reactor, Composition s, Linearis
       const int k = reactant->reactants[n];
       if (k >= 0) {
         const double value = s.of[k], size = fabs(value) + 1e-3 * reactor->scale.of[k];
-        s.of[k] += size > 0 ? 1e-7 * size : 1e-10;
+        s.of[k] += size > 0 ? 1e-7 * qs_max(size, LEAST_SIZE) : 1e-10;
         const double slope = (rate_of(reactor, r, &s) - rate) / (s.of[k] - value);
         system->rows[r].of[k] = isfinite(slope) ? slope : 0;
         s.of[k] = value;
@@ -166,7 +172,8 @@ QS_INLINE double try_substep(const Reactor *reactor, const Linearised *system, d
     s->of[r] = stage.of[r] + change;
     /* A product's first trace has no scale of its own. */
     const double scale = reactor->scale.of[r] > 0 ? reactor->scale.of[r] : 1e-3 * largest;
-    const double size = qs_max(qs_max(fabs(before), fabs(s->of[r])), 1e-3 * scale);
+    const double least = (reactor->floored >> r & 1 ? 0.02 : 1e-3) * scale;
+    const double size = qs_max(qs_max(fabs(before), fabs(s->of[r])), qs_max(least, LEAST_SIZE));
     error += change != 0 && (largest > 0 || !isfinite(change))
                  ? fabs(change) / (REACTION_TOLERANCE * size)
                  : 0;
@@ -213,7 +220,8 @@ QS_INLINE Reactor reactor_at(const Fields *f, const Kinetics *kinetics, int i, i
                      {0, 0, swirl_between(&velocity, at, at + mesh->pitch)},
                      fluid_volume(mesh, i, j, irregular) / pore_volume(mesh, i, j, irregular),
                      {{0}},
-                     {{0}}};
+                     {{0}},
+                     0};
   for (int c = 0; c < 2; c++) {
     reactor.velocity[c] = 0.5 * (component_at(&velocity, c, at) +
                                  component_at(&velocity, c, at + (c == 0 ? 1 : mesh->pitch)));
@@ -232,9 +240,37 @@ typedef struct {
   double rate, fault; /* the largest; the former is one over the step that the cell allows */
 } ReactionExtremes;
 
+/* A sink such as -c / (K + c) or -sqrt(c) stops at zero, but would go on, or fail, a hair below it.
+ * So such a reactant is floored when it is about to run out. Returns the rate at which the last
+ * traces go, which the Jacobian does not show. */
+QS_INLINE double floor_last_traces(Reactor *reactor, Linearised *system, const Composition *s) {
+  const Kinetics *kinetics = reactor->kinetics;
+  const double dt = reactor->fields->integrator->dt[0];
+  double fastest = 0;
+  for (int r = 0; r < kinetics->count; r++) {
+    const double trace = 0.05 * qs_max(reactor->scale.of[r], kinetics->reactants[r].given);
+    bool stops = s->of[r] > -trace && !(s->of[r] > qs_max(-2 * dt * system->rates.of[r], 0));
+    Composition other = *s;
+    double rate = 0;
+    for (int k = -1; k <= 1 && stops; k++) {
+      other.of[r] = k * trace;
+      rate = rate_of(reactor, r, &other);
+      stops = (rate >= 0) == (k == 0);
+    }
+    reactor->floored |= (unsigned)stops << r;
+    fastest = stops ? qs_max(-rate / trace, fastest) : fastest;
+  }
+  if (reactor->floored) {
+    linearise_rates(reactor, *s, system);
+  }
+  return fastest;
+}
+
 /* The share that is balanced fades where the step is long for the reaction, where the flow crosses
- * the cell, which would be unstable, and where little diffuses. */
-QS_INLINE double balance_reactions(Reactor *reactor, const Linearised *system) {
+ * the cell, which would be unstable, and where little diffuses. It takes at most half of a
+ * reactant. */
+QS_INLINE double balance_reactions(Reactor *reactor, const Linearised *system, const Composition *s,
+                                   double exhaustion) {
   const Kinetics *kinetics = reactor->kinetics;
   const Mesh *mesh = &reactor->fields->mesh;
   const double dt = reactor->fields->integrator->dt[0],
@@ -243,14 +279,20 @@ QS_INLINE double balance_reactions(Reactor *reactor, const Linearised *system) {
   const double diffusion = reactor->per_porosity * kinetics->diffusivity * (px * px + py * py);
   const double courant = reactor->per_porosity * dt *
                          (fabs(reactor->velocity[0]) * px + fabs(reactor->velocity[1]) * py);
-  const double share = clamped(2 - 2 * courant, 0, 1) * qs_min(4 * diffusion * dt, 1) /
-                       qs_max(rate * dt * rate * dt, 1);
+  double share = clamped(2 - 2 * courant, 0, 1) * qs_min(4 * diffusion * dt, 1) /
+                 qs_max(rate * dt * rate * dt, 1);
+  for (int r = 0; r < kinetics->count; r++) {
+    const double taken = -2 * dt * system->rates.of[r];
+    if (reactor->floored >> r & 1 && taken > 0 && share * taken > s->of[r]) {
+      share = qs_max(s->of[r], 0) / taken;
+    }
+  }
   for (int r = 0; r < kinetics->count; r++) {
     reactor->held.of[r] = isfinite(system->rates.of[r]) ? share * system->rates.of[r] : 0;
     kinetics->reactants[r].source[reactor->j * (mesh->axis[0].cells + 1) + reactor->i] =
         reactor->held.of[r] / dilution(reactor, r);
   }
-  return qs_min(rate / BALANCED_SPAN, diffusion);
+  return qs_min(qs_max(rate, exhaustion) / BALANCED_SPAN, diffusion);
 }
 
 QS_INLINE ReactionExtremes react(const Fields *f, const Kinetics *kinetics, int i, int j,
@@ -266,7 +308,8 @@ QS_INLINE ReactionExtremes react(const Fields *f, const Kinetics *kinetics, int 
   Linearised system;
   Reactor reactor = reactor_at(f, kinetics, i, j, irregular, &s);
   linearise_rates(&reactor, s, &system);
-  found.rate = kinetics->half == 0 ? balance_reactions(&reactor, &system) : 0;
+  const double exhaustion = floor_last_traces(&reactor, &system, &s);
+  found.rate = kinetics->half == 0 ? balance_reactions(&reactor, &system, &s, exhaustion) : 0;
   bool well = true;
   for (int r = 0; r < kinetics->count; r++) {
     well = well && isfinite(system.rates.of[r]);

@@ -34,8 +34,11 @@ void create_reactions(Reactions *reactions) {
     const ScalarField *field = &reactions->scalars->fields[reactions->members[r]];
     Reactant *reactant = &reactions->reactants[r];
     *reactant = (Reactant){upload_field_program(reactions->scalars, formula),
-                           .values = field->values, field->source.values, field->state,
-                           reactions->scalars->conductions[reactions->members[r]].network.porosity};
+                           .values = field->values,
+                           field->source.values,
+                           field->state,
+                           reactions->scalars->conductions[reactions->members[r]].network.porosity,
+                           magnitude(reactions->scalars->plans[reactions->members[r]].given)};
     for (int k = 0; k < formula->scalar_count; k++) {
       reactant->reactants[k] = count - 1;
       while (reactant->reactants[k] >= 0 &&
