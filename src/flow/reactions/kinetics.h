@@ -249,7 +249,8 @@ QS_INLINE double floor_last_traces(Reactor *reactor, Linearised *system, const C
   double fastest = 0;
   for (int r = 0; r < kinetics->count; r++) {
     const double trace = 0.05 * qs_max(reactor->scale.of[r], kinetics->reactants[r].given);
-    bool stops = s->of[r] > -trace && !(s->of[r] > qs_max(-2 * dt * system->rates.of[r], 0));
+    bool stops = s->of[r] > -trace &&
+                 !(system->rates.of[r] >= 0 || s->of[r] > -2 * dt * system->rates.of[r]);
     Composition other = *s;
     double rate = 0;
     for (int k = -1; k <= 1 && stops; k++) {
