@@ -55,7 +55,7 @@ void declare_rheology(Rheology *rheology) {
   /* Where the viscosity jumps, the explicit stress is as large as the implicit one. */
   law->margin = law->stiff && uses & (USES_SPACE | USES_SCALARS) ? 0.25 : 0;
   ViscosityField *fields[] = {&law->actual, &law->implicit};
-  for (int k = 0; k < (uses != 0) + (law->thickens || law->margin > 0); k++) {
+  for (int k = 0; uses && k < (law->thickens || law->margin > 0 ? 2 : 1); k++) {
     DECLARE(domain, fields[k]->cells, .place = AT_CELLS, .halo = true);
     DECLARE(domain, fields[k]->corners, .place = AT_CELLS, .halo = true);
   }
