@@ -1,7 +1,7 @@
 # The tests of the two libraries, beyond those of the command.
 add_library(any_type OBJECT ../unit/any_type.c)
 target_link_libraries(any_type PUBLIC test_support)
-foreach(name operations blas market)
+foreach(name operations blas market dense)
   add_executable(test_${name} ../unit/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE any_type)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ..)
@@ -42,9 +42,13 @@ endif()
 
 add_executable(beside_librsb beside_librsb.c ${PROJECT_SOURCE_DIR}/src/cli/sparse/samples.c)
 target_link_libraries(beside_librsb PRIVATE rsbflow_core ${librsb})
+if(TARGET CUDA::cusolver AND TARGET CUDA::cublas)
+  add_executable(beside_cusolver beside_cusolver.c)
+  target_link_libraries(beside_cusolver PRIVATE quadsparse CUDA::cusolver CUDA::cublas)
+endif()
 
 foreach(backend ${backends})
-  foreach(name operations blas market)
+  foreach(name operations blas market dense)
     add_labelled_test(${name}.${backend} ${backend} test_${name} ${backend})
   endforeach()
   add_labelled_test(librsb.${backend} ${backend} ${pytest} ../test_librsb.py --backend ${backend})
