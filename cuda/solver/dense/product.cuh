@@ -62,21 +62,31 @@ __global__ void __launch_bounds__(Shape::THREADS) multiply_tile(const QsBlockPro
   }
   const int top = warp % 2 * Shape::WARP_ROWS, left = warp / 2 * Shape::WARP_COLUMNS;
   WarpProduct<Shape::WARP_ROWS, Shape::WARP_COLUMNS> product;
+  const auto load = [&](int slab) {
+    if (slab < slabs) {
+      auto &to = stages[slab % STAGES];
+      const int k = t.first + slab * SLAB;
+      load_slab<THREADS, WIDTH, SLAB>(to.left, p.left, t.block, t.rows, t.last, t.row, k);
+      load_slab<THREADS, SLAB, WIDTH>(to.right, p.right, t.block, t.last, t.columns, k, t.column);
+    }
+    __pipeline_commit();
+  };
+  // Where two warps share a tensor core, one multiplies while the other loads.
+  const bool loads_last = THREADS > 4 * QS_WARP && warp >= 4;
   // Each round commits one group of copies, if only an empty one. Past the barrier this slab has
   // arrived, and all warps are done with the one before, whose stage is then filled again.
 #pragma unroll 1
   for (int slab = 1 - STAGES; slab < slabs; slab++) {
     __pipeline_wait_prior(STAGES - 2);
     __syncthreads();
-    const int next = slab + STAGES - 1, k = t.first + next * SLAB;
-    if (next < slabs) {
-      auto &to = stages[next % STAGES];
-      load_slab<THREADS, WIDTH, SLAB>(to.left, p.left, t.block, t.rows, t.last, t.row, k);
-      load_slab<THREADS, SLAB, WIDTH>(to.right, p.right, t.block, t.last, t.columns, k, t.column);
+    if (!loads_last) {
+      load(slab + STAGES - 1);
     }
-    __pipeline_commit();
     if (slab >= 0) {
       product.add(stages[slab % STAGES].left, top, stages[slab % STAGES].right + left);
+    }
+    if (loads_last) {
+      load(slab + STAGES - 1);
     }
   }
   T *result = static_cast<T *>(p.result.data) + t.block * p.result.stride;
