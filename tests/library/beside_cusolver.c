@@ -141,6 +141,7 @@ static bool prepare(Contest *c, QsPool *pool) {
                                        c->n, CUDA_R_64F, c->inverse, c->n, &c->device_bytes,
                                        &c->host_bytes),
           "sizing trtri's workspace");
+  c->device_bytes *= sizeof(double); /* some releases of cuSOLVER count entries */
   c->device_work = qs_pool_device(pool, c->device_bytes, 1);
   c->host_work = qs_pool_host(pool, c->host_bytes, 1);
   return c->backend->status == QS_OK;

@@ -32,11 +32,11 @@ static void TYPED(invert_base_blocks)(QsBackend *backend, const QsDenseTriangle 
 static void TYPED(pack_tile)(double to[TILE][TILE], const QsBlocks *a, int block, int rows,
                              int columns, int row, int column) {
   const Real *data = (const Real *)a->data + block * a->stride;
-  for (int j = column; j < column + TILE; j++) {
-    for (int i = row; i < row + TILE; i++) {
-      to[j - column][i - row] = qs_is_stored(a, rows, columns, i, j)
-                                    ? (double)data[i + j * a->leading]
-                                    : qs_implied_entry(a, i, j);
+  for (int c = 0; c < TILE; c++) {
+    for (int r = 0; r < TILE; r++) {
+      const int i = row + r, j = column + c;
+      to[c][r] = qs_is_stored(a, rows, columns, i, j) ? (double)data[i + j * a->leading]
+                                                      : qs_implied_entry(a, i, j);
     }
   }
 }
