@@ -266,6 +266,8 @@ def test_bench_checks_all_that_it_times(run):
     assert len(errors) >= (13 if run.backend == "cuda" else 5)
     assert all(error < 1e-13 for error in errors)
     assert "27-point-6: 216 by 216, symmetric, 2156 stored entries" in report
+    builds = re.findall(r"build from device arrays .* \d+ products", report)
+    assert len(builds) == (len(names) if run.backend == "cuda" else 0)
 
 
 @pytest.mark.parametrize("sizes", ["0 0", "0 3", "3 0", "3 3"])

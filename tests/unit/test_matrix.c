@@ -203,11 +203,28 @@ static void bad_input_is_refused_with_its_cause(void **state) {
   assert_int_equal(backend.bytes_held, 0);
 }
 
+static void the_first_fault_in_device_arrays_is_named(void **state) {
+  (void)state;
+  enum { N = 5000 };
+  const QsShape shape = {N, .columns = N};
+  int *indices = host_array(N + 1, sizeof *indices);
+  for (int k = 0; k <= N; k++) {
+    indices[k] = k == 3000 || k == 4500 ? -k : k;
+  }
+  const int *device = qs_pool_upload(&pool, indices, N + 1, sizeof *indices);
+  const double *values = to_backend(random_doubles(N), N);
+  assert_refused(qs_matrix_from_triplets(&backend, shape, N, device, indices, values),
+                 "entry 3000, at (-3000, -3000), is outside the 5000 by 5000 matrix");
+  assert_refused(qs_matrix_from_csr(&backend, shape, device, device, values),
+                 "number 3000 is -3000");
+}
+
 int main(int count, char **words) {
   const struct CMUnitTest tests[] = {
       TEST(products_agree_for_every_leaf_kind),          TEST(leaves_are_quadrants_in_z_order),
       TEST(csr_with_an_upper_triangle_and_an_empty_row), TEST(diagonals_are_assembled_in_place),
-      TEST(a_matrix_with_no_entries_gives_zero),         TEST(bad_input_is_refused_with_its_cause)};
+      TEST(a_matrix_with_no_entries_gives_zero),         TEST(bad_input_is_refused_with_its_cause),
+      TEST(the_first_fault_in_device_arrays_is_named)};
   open_test_backend(count, words);
   rsb_lib_init(RSB_NULL_INIT_OPTIONS);
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -361,9 +361,78 @@ static void work_is_ordered_on_the_callers_stream(void **state) {
 #endif
 }
 
+static void *uploaded(const void *array, int count, size_t size) {
+  return qs_pool_upload(&pool, array, (size_t)count, size);
+}
+
+/* Compares the leaves and the bits of each product, and frees the second matrix. */
+static void assert_same_matrix(QsMatrix *expected, QsMatrix *got) {
+  assert_non_null(got);
+  assert_int_equal(qs_matrix_leaf_count(got), qs_matrix_leaf_count(expected));
+  const QsShape shape = qs_matrix_facts(expected).shape;
+  for (int k = 0; k < qs_matrix_leaf_count(got); k++) {
+    const QsLeaf leaves[] = {qs_matrix_leaf(expected, k), qs_matrix_leaf(got, k)};
+    assert_memory_equal(&leaves[0], &leaves[1], sizeof *leaves);
+    seen[shape.type][leaves[1].kind][leaves[1].index_bits == 32]++;
+  }
+  const size_t length = (size_t)shape.rows, size = qs_type_size(shape.type);
+  const QsVectors x = qs_vector(narrowed(shape.type, random_numbers(shape.type, length), length));
+  void *y[] = {host_array(length, size), host_array(length, size)};
+  for (QsOperation operation = QS_PLAIN; operation <= QS_TRANSPOSED; operation++) {
+    qs_multiply(expected, operation, (QsNumber){1, 0}, x, (QsNumber){0, 0}, qs_vector(y[0]));
+    qs_multiply(got, operation, (QsNumber){1, 0}, x, (QsNumber){0, 0}, qs_vector(y[1]));
+    assert_memory_equal(y[0], y[1], length * size);
+  }
+  qs_matrix_free(got);
+}
+
+/* As triplets in any order, and as the sorted CSR that is read back. */
+static void compare_device_builds(QsShape shape, Pattern pattern, int count) {
+  const Entries e = random_entries(shape, pattern, count);
+  const size_t size = qs_type_size(shape.type);
+  void *values = narrowed(shape.type, e.values, (size_t)e.count);
+  QsMatrix *matrix = build_entries(&e);
+  assert_same_matrix(matrix, qs_matrix_from_triplets(&backend, shape, e.count,
+                                                     uploaded(e.rows, e.count, sizeof(int)),
+                                                     uploaded(e.columns, e.count, sizeof(int)),
+                                                     uploaded(values, e.count, size)));
+  const int stored = (int)qs_matrix_facts(matrix).entries;
+  int *starts = host_array((size_t)shape.rows + 1, sizeof *starts);
+  qs_matrix_triplets(matrix, e.rows, e.columns, values);
+  for (int row = 0, k = 0; row < shape.rows; starts[++row] = k) {
+    while (k < stored && e.rows[k] == row) {
+      k++;
+    }
+  }
+  assert_same_matrix(matrix, qs_matrix_from_csr(&backend, shape,
+                                                uploaded(starts, shape.rows + 1, sizeof(int)),
+                                                uploaded(e.columns, stored, sizeof(int)),
+                                                uploaded(values, stored, size)));
+  qs_matrix_free(matrix);
+  qs_pool_free(&pool);
+}
+
+static void device_arrays_give_the_same_bits_as_host_arrays(void **state) {
+  (void)state;
+  memset(seen, 0, sizeof seen);
+  for (int type = 0; type < TYPES; type++) {
+    for (int structure = 0; structure < STRUCTURES; structure++) {
+      QsShape shape = shape_of(type, structure, 1500, 1500);
+      shape.leaf_entries = 700;
+      compare_device_builds(shape, (Pattern)(structure % PATTERNS), 6000);
+    }
+    compare_device_builds(shape_of(type, type % 3, 70000, 70000), SCATTERED, 2000);
+    compare_device_builds(shape_of(type, type % 2, 70000, 70000), SCATTERED, 80000);
+    assert_true(seen[type][QS_LEAF_DIAGONAL][0]);
+    assert_true(seen[type][QS_LEAF_COO][0] && seen[type][QS_LEAF_COO][1]);
+    assert_true(seen[type][QS_LEAF_CSR][0] && (type % 2 || seen[type][QS_LEAF_CSR][1]));
+  }
+}
+
 int main(int count, char **words) {
   const struct CMUnitTest tests[] = {TEST(small_matrices_of_every_kind),
                                      TEST(empty_matrices),
+                                     TEST(device_arrays_give_the_same_bits_as_host_arrays),
                                      TEST(large_matrices_with_wide_indices_and_long_rows),
                                      TEST(vectors_too_long_to_share_the_cache),
                                      TEST(symmetric_matrices_with_many_leaves_on_a_full_diagonal),

@@ -74,7 +74,9 @@ static inline QsVectors qs_vector(const void *data) {
 
 size_t qs_type_size(QsType type);
 
-/* From host arrays, in any order. Duplicates are summed. */
+/* From entries in any order; duplicates are summed in the order given. Each array may be in host or
+ * in device memory, where it must be ready for work on the back end's stream. The back end does the
+ * assembly, and the call waits for it. */
 QsMatrix *qs_matrix_from_triplets(QsBackend *backend, QsShape shape, int64_t count, const int *rows,
                                   const int *columns, const void *values);
 QsMatrix *qs_matrix_from_csr(QsBackend *backend, QsShape shape, const int *row_starts,
@@ -108,8 +110,8 @@ QsStatus qs_matrix_diagonal(QsMatrix *matrix, void *diagonal);
 QsStatus qs_matrix_update(QsMatrix *matrix, int64_t count, const int *rows, const int *columns,
                           const void *values);
 
-/* Replaces all values, given in the order of qs_matrix_triplets in host or device memory. This is
- * one kernel, and does not check them. */
+/* Replaces all values, given in the order of qs_matrix_triplets in host or device memory. They are
+ * not checked. The first call lists their places on the host; a later one is one kernel. */
 QsStatus qs_matrix_set_values(QsMatrix *matrix, const void *values);
 
 /* y = alpha op(A) x + beta y, for vectors that do not overlap. With beta zero, y is not read. The

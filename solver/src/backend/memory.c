@@ -131,6 +131,15 @@ void *qs_keep_array(QsPool *keeper, void *draft, size_t count, size_t size) {
   return keeper->backend->kind == QS_CPU ? draft : qs_pool_upload(keeper, draft, count, size);
 }
 
+const void *qs_download_array(QsPool *pool, const void *array, size_t count, size_t size) {
+  QsBackend *backend = pool->backend;
+  void *copy = backend->kind == QS_CPU ? NULL : qs_pool_host(pool, count, size);
+  if (copy && count > 0) {
+    backend->ops->download(backend, copy, array, count * size);
+  }
+  return backend->status != QS_OK ? NULL : copy ? copy : array;
+}
+
 void *qs_buffer_reserve(QsBackend *backend, QsBuffer *buffer, size_t count, size_t size) {
   if (!buffer->memory || count > buffer->bytes / size) {
     buffer->pool.backend = backend;

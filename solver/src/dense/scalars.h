@@ -48,7 +48,7 @@ static inline bool qs_is_complex(QsType type) {
   return type == QS_COMPLEX_DOUBLE || type == QS_COMPLEX_FLOAT;
 }
 
-static inline QsNumber qs_get_number(QsType type, const void *array, ptrdiff_t index) {
+QS_INLINE QsNumber qs_get_number(QsType type, const void *array, ptrdiff_t index) {
   switch (type) {
   case QS_DOUBLE:
     return d_widen(((const double *)array)[index]);
@@ -61,7 +61,7 @@ static inline QsNumber qs_get_number(QsType type, const void *array, ptrdiff_t i
   }
 }
 
-static inline void qs_set_number(QsType type, void *array, ptrdiff_t index, QsNumber number) {
+QS_INLINE void qs_set_number(QsType type, void *array, ptrdiff_t index, QsNumber number) {
   switch (type) {
   case QS_DOUBLE:
     ((double *)array)[index] = d_narrow(number);
@@ -77,11 +77,11 @@ static inline void qs_set_number(QsType type, void *array, ptrdiff_t index, QsNu
   }
 }
 
-static inline bool qs_is_finite(QsNumber number) {
+QS_INLINE bool qs_is_finite(QsNumber number) {
   return isfinite(number.re) && isfinite(number.im);
 }
 
-static inline bool qs_is_nearly_real(QsNumber number) {
+QS_INLINE bool qs_is_nearly_real(QsNumber number) {
   return fabs(number.im) <= 1e-6 * fabs(number.re); /* but for a float's rounding */
 }
 

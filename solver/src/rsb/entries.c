@@ -5,7 +5,7 @@
 
 /* False for the zeros that fill the gaps of a diagonal. */
 static bool is_entry(const QsMatrix *matrix, const QsTerm *term, int64_t place) {
-  return term->stride == 0 || !matrix->filled || (matrix->filled[place / 8] >> place % 8 & 1);
+  return term->stride == 0 || !matrix->filled || matrix->host_filled[place];
 }
 
 /* Writes a row's columns and the places of their values, if there are arrays to take them, and
@@ -36,7 +36,8 @@ static int list_row(const QsMatrix *matrix, const QsPlan *plan, int row, bool lo
 }
 
 int qs_list_row(const QsMatrix *matrix, int row, int *columns, int *places) {
-  return list_row(matrix, &matrix->plans[0].host, row, false, columns, places);
+  const QsPlan *plan = &matrix->plans[0].host;
+  return qs_fetch_pattern(matrix) ? list_row(matrix, plan, row, false, columns, places) : 0;
 }
 
 bool qs_list_pattern(QsPool *pool, const QsMatrix *matrix, const QsPlan *host, bool lower,
@@ -46,7 +47,7 @@ bool qs_list_pattern(QsPool *pool, const QsMatrix *matrix, const QsPlan *host, b
     qs_fail(pool->backend, QS_BAD_INPUT, "at most %d entries can be listed", INT_MAX);
   }
   int *starts = qs_pool_host(pool, (size_t)host->rows + 1, sizeof *starts);
-  if (!starts) {
+  if (!starts || !qs_fetch_pattern(matrix)) {
     return false;
   }
 #pragma omp parallel for schedule(dynamic, QS_BAND) if (matrix->entries > QS_PARALLEL_FROM)
@@ -148,6 +149,9 @@ void qs_store_values(QsMatrix *matrix, const int *places, int count, const void 
 
 int qs_find_place(const QsMatrix *matrix, int row, int column) {
   const QsPlan *plan = &matrix->plans[0].host;
+  if (!qs_fetch_pattern(matrix)) {
+    return QS_ABSENT;
+  }
   for (int t = plan->band_starts[row / QS_BAND]; t < plan->band_starts[row / QS_BAND + 1]; t++) {
     const int64_t place = term_place(plan, &plan->terms[t], row, column);
     if (place != QS_ABSENT && is_entry(matrix, &plan->terms[t], place)) {
@@ -157,24 +161,22 @@ int qs_find_place(const QsMatrix *matrix, int row, int column) {
   return QS_ABSENT;
 }
 
-static void update(QsMatrix *matrix, const QsRows *given, QsPool *scratch) {
-  const int rows = matrix->shape.rows, count = given->starts[rows];
+static void update(QsMatrix *matrix, const QsTriplets *given, QsPool *scratch) {
+  const int count = (int)given->count;
+  const int *rows = qs_download_array(scratch, given->rows, (size_t)count, sizeof *rows);
+  const int *columns = qs_download_array(scratch, given->columns, (size_t)count, sizeof *columns);
   int *places = qs_pool_host(scratch, (size_t)count, sizeof *places);
-  if (!places) {
+  if (!places || !qs_fetch_pattern(matrix)) {
     return;
   }
 #pragma omp parallel for schedule(dynamic, QS_BAND) if (count > QS_PARALLEL_FROM)
-  for (int row = 0; row < rows; row++) {
-    for (int k = given->starts[row]; k < given->starts[row + 1]; k++) {
-      places[k] = qs_find_place(matrix, row, given->columns[k]);
-    }
+  for (int k = 0; k < count; k++) {
+    places[k] = qs_find_place(matrix, rows[k], columns[k]);
   }
-  for (int row = 0; row < rows; row++) {
-    for (int k = given->starts[row]; k < given->starts[row + 1]; k++) {
-      if (places[k] == QS_ABSENT) {
-        qs_fail(scratch->backend, QS_BAD_INPUT, "(%d, %d) is not in the matrix's pattern", row,
-                given->columns[k]);
-      }
+  for (int k = 0; k < count; k++) {
+    if (places[k] == QS_ABSENT) {
+      qs_fail(scratch->backend, QS_BAD_INPUT, "(%d, %d) is not in the matrix's pattern", rows[k],
+              columns[k]);
     }
   }
   qs_store_values(matrix, places, count, given->values);
@@ -187,7 +189,7 @@ QsStatus qs_matrix_update(QsMatrix *matrix, int64_t count, const int *rows, cons
     qs_fail(scratch.backend, QS_BAD_INPUT,
             "an update needs a matrix from triplets or CSR, with at most %d values", INT_MAX);
   }
-  QsRows given;
+  QsTriplets given;
   if (qs_sort_triplets(&scratch, &matrix->shape, (QsTriplets){count, rows, columns, values},
                        &given)) {
     update(matrix, &given, &scratch);

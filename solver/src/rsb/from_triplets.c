@@ -1,161 +1,152 @@
-/* Builds the quad-tree over listed entries. They stay in their sorted rows: a cut only divides the
- * segments of rows that a block holds. */
+/* Builds the quad-tree over listed entries. They stay in their sorted order: each pass over them
+ * counts those of the open blocks, some levels deep, and the host cuts the blocks by the counts. */
 #include "rsb/matrix_parts.h"
 
 #include <stdlib.h>
 
-typedef struct Node {
-  QsBlockEntries contents;
-  struct Node *quadrants; /* four, or NULL for a leaf */
-  QsSegment *right;       /* the segments of the right two */
-  bool out_of_memory;
-} Node;
+typedef struct {
+  int node;
+  QsBlock block;
+} OpenBlock;
 
-/* The first of a segment's entries that is not left of `column`. */
-static int find_column(const QsRows *rows, QsSpan within, int column) {
-  if (rows->columns[within.end - 1] < column) {
-    return within.end;
-  }
-  if (rows->columns[within.begin] >= column) {
-    return within.begin;
-  }
-  return first_entry_from(&(QsView){.wide = true}, rows->columns, within, column);
+typedef struct {
+  const QsShape *shape;
+  QsPool *scratch;
+  QsTree tree;
+  QsList nodes;   /* QsNode */
+  QsList open;    /* OpenBlock: too large for a leaf, and its quadrants are not yet counted */
+  bool long_rows; /* false if no row has two chunks' worth of entries */
+  int *row_count; /* in back-end memory */
+} Growth;
+
+static QsNode *node_at(const Growth *g, int node) {
+  return (QsNode *)g->nodes.items + node;
 }
 
-static void count_quadrants(const QsRows *rows, const QsBlockEntries *whole, Node quadrants[4]) {
-  for (int q = 0; q < 4; q++) {
-    quadrants[q].contents.block = qs_quadrant(whole->block, q);
+static bool has_short_rows(const Growth *g, QsBlock block, int entries) {
+  enum { SHORT_ROW = 64 };
+  _Static_assert(SHORT_ROW >= 2 * QS_CHUNK_ENTRIES, "a longer row must hold a whole chunk");
+  QsBackend *backend = g->scratch->backend;
+  int rows = block.rows;
+  if (g->long_rows && entries / SHORT_ROW < rows) {
+    const QsRowCount count = {g->tree.entries, block, g->row_count};
+    qs_assembly_kernels(backend)->count_rows(backend, &count, block.rows);
+    backend->ops->download(backend, &rows, g->row_count, sizeof rows);
   }
-  const QsBlock corner = quadrants[3].contents.block;
-  for (int s = 0; s < whole->count; s++) {
-    const QsSpan span = whole->segments[s].entries;
-    const int middle = find_column(rows, span, corner.column);
-    Node *pair = whole->segments[s].row < corner.row ? quadrants : quadrants + 2;
-    pair[0].contents.count += middle > span.begin;
-    pair[0].contents.entries += middle - span.begin;
-    pair[1].contents.count += span.end > middle;
-    pair[1].contents.entries += span.end - middle;
-  }
+  return entries / SHORT_ROW < rows;
 }
 
 /* Short rows whose entries lie all over a large block would end in crumbs, each with an overhead
  * that outweighs its shorter indices. */
-static bool is_scattered(const QsBlockEntries *whole, const Node quadrants[4]) {
-  enum { SHORT_ROW = 64, STRAY_SHARE = 6 };
-  int64_t strays = 0;
-  for (int q = 0; q < 4; q += 2) {
-    const int left = quadrants[q].contents.entries, right = quadrants[q + 1].contents.entries;
-    strays += left < right ? left : right;
-  }
-  return qs_needs_wide_indices(whole->block) && STRAY_SHARE * strays > whole->entries &&
-         whole->entries / SHORT_ROW < whole->count;
+static bool is_scattered(const Growth *g, QsBlock block, int entries, const int quadrants[4]) {
+  enum { STRAY_SHARE = 6 };
+  const double strays = qs_min(quadrants[0], quadrants[1]) + qs_min(quadrants[2], quadrants[3]);
+  return qs_needs_wide_indices(block) && STRAY_SHARE * strays > entries &&
+         has_short_rows(g, block, entries);
 }
 
-/* The left quadrants' segments overwrite the block's. */
-static void divide_segments(const QsRows *rows, Node *node) {
-  QsSegment *left = node->contents.segments, *right = node->right;
-  Node *q = node->quadrants;
-  q[0].contents.segments = left;
-  q[1].contents.segments = right;
-  q[2].contents.segments = left + q[0].contents.count;
-  q[3].contents.segments = right + q[1].contents.count;
-  for (int s = 0; s < node->contents.count; s++) {
-    const QsSegment whole = node->contents.segments[s];
-    const int middle = find_column(rows, whole.entries, q[3].contents.block.column);
-    if (middle > whole.entries.begin) {
-      *left++ = (QsSegment){whole.row, {whole.entries.begin, middle}};
-    }
-    if (whole.entries.end > middle) {
-      *right++ = (QsSegment){whole.row, {middle, whole.entries.end}};
-    }
+/* `counts` are those of the block's parts, in Z-order. */
+static void cut(Growth *g, int node, QsBlock block, const int *counts, int parts) {
+  QsBackend *backend = g->scratch->backend;
+  int quadrants[4] = {0}, entries = 0;
+  for (int k = 0; k < parts; k++) {
+    quadrants[4 * k / parts] += counts[k];
+    entries += counts[k];
   }
-}
-
-static void cut(const QsShape *shape, const QsRows *rows, Node *node) {
-  const QsBlockEntries *whole = &node->contents;
-  if (whole->entries == 0 || qs_is_leaf(shape, whole->block, whole->entries)) {
+  *node_at(g, node) = (QsNode){0, QS_ABSENT, entries};
+  if (entries == 0 || qs_is_leaf(g->shape, block, entries)) {
     return;
   }
-  Node quadrants[4] = {0};
-  count_quadrants(rows, whole, quadrants);
-  if (shape->leaf_entries == 0 && is_scattered(whole, quadrants)) {
+  if (parts == 1) {
+    node_at(g, node)->number = (int)g->open.count;
+    qs_list_append(backend, &g->open, &(OpenBlock){node, block}, sizeof(OpenBlock));
     return;
   }
-  const int on_the_right = quadrants[1].contents.count + quadrants[3].contents.count;
-  node->right = malloc(((size_t)on_the_right + 1) * sizeof *node->right);
-  node->quadrants = node->right ? malloc(sizeof quadrants) : NULL;
-  if (!node->quadrants) {
-    node->out_of_memory = true;
-    return;
-  }
-  for (int q = 0; q < 4; q++) {
-    node->quadrants[q] = quadrants[q];
-  }
-  divide_segments(rows, node);
-  for (int q = 0; q < 4; q++) {
-#pragma omp task if (quadrants[q].contents.count > QS_PARALLEL_FROM)
-    cut(shape, rows, &node->quadrants[q]);
-  }
-}
-
-static void list_leaves(QsBackend *backend, const Node *node, QsList *leaves) {
-  if (node->out_of_memory) {
-    qs_fail(backend, QS_NO_MEMORY, "out of host memory while building a matrix");
-  } else if (node->quadrants) {
-    for (int q = 0; q < 4; q++) {
-      list_leaves(backend, &node->quadrants[q], leaves);
+  const int first = (int)g->nodes.count;
+  if ((g->shape->leaf_entries > 0 || !is_scattered(g, block, entries, quadrants)) &&
+      qs_list_extend(backend, &g->nodes, 4, sizeof(QsNode))) {
+    node_at(g, node)->quadrants = first;
+    for (int q = 0; q < 4; q++, counts += parts / 4) {
+      cut(g, first + q, qs_quadrant(block, q), counts, parts / 4);
     }
-  } else if (node->contents.entries > 0) {
-    qs_list_append(backend, leaves, &node->contents, sizeof node->contents);
   }
 }
 
-static void free_tree(Node *node) {
+static void cut_open_blocks(Growth *g) {
+  enum { MAX_PARTS = 4096, PART_ENTRIES = 256, COPIES = 16 };
+  QsBackend *backend = g->scratch->backend;
+  QsPool pass = {.backend = backend};
+  const QsList open = g->open;
+  g->open = (QsList){0};
+  const double wanted = qs_min(MAX_PARTS, (double)g->tree.entries.count / PART_ENTRIES);
+  QsBlockCounts count = {g->tree, .blocks = (int)open.count};
+  do {
+    count.tree.depth++;
+    count.blocks *= 4;
+  } while (4.0 * count.blocks <= wanted);
+  const size_t blocks = (size_t)count.blocks, parts = blocks / open.count;
+  count.copies = count.blocks <= wanted ? COPIES : 1;
+  count.tree.nodes = qs_pool_upload(&pass, g->nodes.items, g->nodes.count, sizeof(QsNode));
+  count.partial = qs_pool_device(&pass, blocks * (size_t)count.copies, sizeof(int64_t));
+  count.counts = qs_pool_device(&pass, blocks + 1, sizeof(int));
+  qs_assembly_kernels(backend)->count_blocks(backend, &count, qs_chunks(g->tree.entries.count));
+  qs_assembly_kernels(backend)->sum_copies(backend, &count, count.blocks);
+  const int *counts = qs_download_array(&pass, count.counts, blocks + 1, sizeof(int));
+  g->long_rows = counts && counts[blocks];
+  for (size_t k = 0; counts && k < open.count; k++) {
+    const OpenBlock *own = (const OpenBlock *)open.items + k;
+    cut(g, own->node, own->block, counts + k * parts, (int)parts);
+  }
+  free(open.items);
+  qs_pool_free(&pass);
+}
+
+static void number_leaves(const Growth *g, QsNode *node, QsBlock block, QsList *leaves) {
   for (int q = 0; node->quadrants && q < 4; q++) {
-    free_tree(&node->quadrants[q]);
+    number_leaves(g, node_at(g, node->quadrants + q), qs_quadrant(block, q), leaves);
   }
-  free(node->quadrants);
-  free(node->right);
+  if (!node->quadrants && node->entries > 0) {
+    node->number = (int)leaves->count;
+    const QsLeaf leaf = {block, .entries = node->entries};
+    qs_list_append(g->scratch->backend, leaves, &leaf, sizeof leaf);
+  }
 }
 
-static void build(QsMatrix *matrix, const QsRows *rows, QsPool *scratch) {
-  const QsShape *shape = &matrix->shape;
-  Node root = {.contents = {{0, 0, shape->rows, shape->columns},
-                            qs_pool_host(scratch, (size_t)shape->rows, sizeof(QsSegment)),
-                            0,
-                            rows->starts[shape->rows]}};
-  if (!root.contents.segments) {
+static void build(QsMatrix *matrix, QsTriplets sorted, QsPool *scratch) {
+  QsBackend *backend = scratch->backend;
+  const QsBlock whole = {0, 0, matrix->shape.rows, matrix->shape.columns};
+  Growth g = {&matrix->shape, scratch, .tree = {sorted, whole, NULL, 0},
+              .row_count = qs_pool_device(scratch, 1, sizeof(int))};
+  if (!qs_list_extend(backend, &g.nodes, 1, sizeof(QsNode))) {
     return;
   }
-  for (int row = 0; row < shape->rows; row++) {
-    if (rows->starts[row] < rows->starts[row + 1]) {
-      root.contents.segments[root.contents.count++] =
-          (QsSegment){row, {rows->starts[row], rows->starts[row + 1]}};
-    }
+  cut(&g, 0, whole, &(int){(int)sorted.count}, 1);
+  while (g.open.count > 0 && backend->status == QS_OK) {
+    cut_open_blocks(&g);
   }
-#pragma omp parallel if (shape->rows > QS_PARALLEL_FROM)
-#pragma omp single
-  cut(shape, rows, &root);
   QsList leaves = {0};
-  list_leaves(scratch->backend, &root, &leaves);
-  qs_store_leaves(matrix, rows, leaves.items, (int)leaves.count);
+  number_leaves(&g, node_at(&g, 0), whole, &leaves);
+  g.tree.nodes = qs_pool_upload(scratch, g.nodes.items, g.nodes.count, sizeof(QsNode));
+  qs_store_leaves(matrix, &g.tree, leaves.items, (int)leaves.count);
   free(leaves.items);
-  free_tree(&root);
+  free(g.open.items);
+  free(g.nodes.items);
+}
+
+static QsMatrix *assemble(QsMatrix *matrix, QsTriplets given, QsPool *scratch) {
+  QsTriplets sorted;
+  if (qs_sort_triplets(scratch, &matrix->shape, given, &sorted)) {
+    build(matrix, sorted, scratch);
+  }
+  qs_pool_free(scratch);
+  return qs_matrix_finish(matrix);
 }
 
 QsMatrix *qs_matrix_from_triplets(QsBackend *backend, QsShape shape, int64_t count, const int *rows,
                                   const int *columns, const void *values) {
   QsMatrix *matrix = qs_matrix_begin(backend, shape);
-  if (!matrix) {
-    return NULL;
-  }
   QsPool scratch = {.backend = backend};
-  QsRows sorted;
-  if (qs_sort_triplets(&scratch, &shape, (QsTriplets){count, rows, columns, values}, &sorted)) {
-    build(matrix, &sorted, &scratch);
-  }
-  qs_pool_free(&scratch);
-  return qs_matrix_finish(matrix);
+  return matrix ? assemble(matrix, (QsTriplets){count, rows, columns, values}, &scratch) : NULL;
 }
 
 QsMatrix *qs_matrix_from_csr(QsBackend *backend, QsShape shape, const int *row_starts,
@@ -164,25 +155,11 @@ QsMatrix *qs_matrix_from_csr(QsBackend *backend, QsShape shape, const int *row_s
     qs_fail(backend, QS_BAD_INPUT, "the array of row starts is NULL");
     return NULL;
   }
-  for (int row = 0; row <= shape.rows && backend->status == QS_OK; row++) {
-    if (row == 0 ? row_starts[0] != 0 : row_starts[row] < row_starts[row - 1]) {
-      qs_fail(backend, QS_BAD_INPUT, "row starts must begin at 0 and not fall; number %d is %d",
-              row, row_starts[row]);
-    }
-  }
-  const int count = shape.rows >= 0 ? row_starts[shape.rows] : 0;
-  QsPool scratch = {.backend = backend};
-  int *rows = qs_pool_host(&scratch, (size_t)count, sizeof *rows);
-  if (!rows) {
+  QsMatrix *matrix = qs_matrix_begin(backend, shape);
+  if (!matrix) {
     return NULL;
   }
-#pragma omp parallel for if (count > QS_PARALLEL_FROM)
-  for (int row = 0; row < shape.rows; row++) {
-    for (int k = row_starts[row]; k < row_starts[row + 1]; k++) {
-      rows[k] = row;
-    }
-  }
-  QsMatrix *matrix = qs_matrix_from_triplets(backend, shape, count, rows, columns, values);
-  qs_pool_free(&scratch);
-  return matrix;
+  QsPool scratch = {.backend = backend};
+  const QsTriplets given = qs_expand_csr(&scratch, shape.rows, row_starts, columns, values);
+  return assemble(matrix, given, &scratch);
 }

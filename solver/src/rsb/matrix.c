@@ -46,13 +46,6 @@ void qs_matrix_free(QsMatrix *matrix) {
   qs_pool_free(&matrix->pool);
 }
 
-QsBlock qs_quadrant(QsBlock block, int quadrant) {
-  const int upper = block.rows - block.rows / 2, left = block.columns - block.columns / 2;
-  const bool lower = quadrant & 2, right = quadrant & 1;
-  return (QsBlock){block.row + (lower ? upper : 0), block.column + (right ? left : 0),
-                   lower ? block.rows - upper : upper, right ? block.columns - left : left};
-}
-
 bool qs_needs_wide_indices(QsBlock block) {
   return block.rows > SHORT_SIDE || block.columns > SHORT_SIDE;
 }

@@ -7,6 +7,8 @@
 typedef struct {
   const QsMatrix *matrix;
   bool transposed;
+  const int *cut_starts; /* for each view */
+  const QsCut *cuts;
   int *next; /* for each band: its count, or where its next term goes */
   QsTerm *terms;
 } Walk;
@@ -18,45 +20,53 @@ static void file_term(Walk *walk, QsTerm term) {
   }
 }
 
-static void walk_stretch(Walk *walk, QsStretch rest, bool mirrored) {
-  const QsDiagonal own = rest.diagonal;
-  if (mirrored) {
-    rest.diagonal = (QsDiagonal){own.column, own.row, own.count, own.stride};
-  }
-  while (rest.diagonal.count > 0) {
-    const int top = rest.diagonal.row / QS_BAND * QS_BAND;
-    const QsStretch part = qs_clip_stretch(rest, (QsBlock){top, 0, QS_BAND, INT32_MAX});
-    const QsDiagonal *d = &part.diagonal;
-    file_term(walk, (QsTerm){.first = d->row,
-                             .last = d->row + (d->count - 1) * d->stride + 1,
+static void walk_stretch(Walk *walk, QsStretch stretch, bool mirrored) {
+  const QsDiagonal *d = &stretch.diagonal;
+  const int top = mirrored ? d->column : d->row, left = mirrored ? d->row : d->column;
+  for (int done = 0; done < d->count;) {
+    const int first = top + done * d->stride;
+    const int room = (QS_BAND - 1 - first % QS_BAND) / d->stride + 1;
+    const int count = room < d->count - done ? room : d->count - done;
+    file_term(walk, (QsTerm){.first = first,
+                             .last = first + (count - 1) * d->stride + 1,
                              .stride = (int16_t)(d->stride < QS_BAND ? d->stride : 1),
                              .mirrored = mirrored,
-                             .shift = d->column - d->row,
-                             .place = part.place});
-    rest = qs_clip_stretch(rest, (QsBlock){top + QS_BAND, 0, INT32_MAX, INT32_MAX});
+                             .shift = left - top,
+                             .place = stretch.place + done});
+    done += count;
   }
 }
 
-/* The row of one of a view's entries. */
-static int row_of(const QsView *view, int entry) {
-  if (!view->starts) {
-    return view->box.row + local_index(view, view->rows, entry);
+/* Has the back end cut the views of this plan at the bands' edges. */
+static void fetch_cuts(Walk *walk, const QsView *device_views, QsPool *scratch) {
+  const QsMatrix *matrix = walk->matrix;
+  const int count = matrix->view_count;
+  int *starts = qs_pool_host(scratch, (size_t)count + 1, sizeof *starts);
+  if (!starts) {
+    return;
   }
-  const QsSpan rows = {0, view->box.rows};
-  return view->box.row + first_entry_from(&(QsView){.wide = true}, view->starts, rows, entry + 1) -
-         1;
+  for (int k = 0; k < count; k++) {
+    const bool used = qs_is_mirrored(&matrix->shape) || k % 2 == walk->transposed;
+    if (__builtin_add_overflow(starts[k], used ? cut_count(&matrix->views[k]) : 0,
+                               &starts[k + 1])) {
+      qs_fail(scratch->backend, QS_NO_MEMORY, "the matrix's work list is too long");
+    }
+  }
+  const QsViewCuts cuts = {device_views,
+                           qs_pool_upload(scratch, starts, (size_t)count, sizeof *starts), count,
+                           qs_pool_device(scratch, (size_t)starts[count], sizeof(QsCut))};
+  qs_assembly_kernels(scratch->backend)->cut_views(scratch->backend, &cuts, starts[count]);
+  walk->cut_starts = starts;
+  walk->cuts = qs_download_array(scratch, cuts.cuts, (size_t)starts[count], sizeof(QsCut));
 }
 
 static void walk_view(Walk *walk, int number) {
-  const QsView *view = &walk->matrix->views[number];
-  const int bottom = view->box.row + view->box.rows;
-  for (QsSpan rest = {0, view->entries}; rest.begin < rest.end;) {
-    QsTerm term = {.first = row_of(view, rest.begin), .mirrored = view->mirrored, .shift = number};
-    const int band_end = (term.first / QS_BAND + 1) * QS_BAND;
-    term.entries = view_span(view, rest, term.first, band_end < bottom ? band_end : bottom);
-    term.last = row_of(view, term.entries.end - 1) + 1;
-    file_term(walk, term);
-    rest.begin = term.entries.end;
+  for (int k = walk->cut_starts[number]; k < walk->cut_starts[number + 1]; k++) {
+    const QsCut cut = walk->cuts[k];
+    if (cut.entries.begin < cut.entries.end) {
+      file_term(walk, (QsTerm){cut.rows.begin, cut.rows.end, .mirrored = number % 2,
+                               .shift = number, .entries = cut.entries});
+    }
   }
 }
 
@@ -87,16 +97,13 @@ static int entries_of(const QsTerm *term) {
 
 static void split_term(QsBackend *backend, QsPlan *plan, QsTerm *term, QsList *pieces) {
   const int count = (entries_of(term) - 1) / QS_PIECE_ENTRIES + 1;
-  const QsView *view = &plan->views[term->shift];
   QsTerm *piece = qs_list_extend(backend, pieces, (size_t)count, sizeof *piece);
   for (int p = 0; piece && p < count; p++, piece++) {
     *piece = *term;
     piece->entries.begin += p * QS_PIECE_ENTRIES;
     piece->entries.end =
         p + 1 < count ? piece->entries.begin + QS_PIECE_ENTRIES : term->entries.end;
-    piece->first = row_of(view, piece->entries.begin);
-    piece->last = row_of(view, piece->entries.end - 1) + 1;
-    piece->place = plan->partial_count + p + piece->first - term->first;
+    piece->place = plan->partial_count + p; /* place_pieces does the rest */
   }
   term->first_pass = QS_PIECES;
   term->place = plan->partial_count;
@@ -169,7 +176,8 @@ static void balance(const QsMatrix *matrix, QsPlan *plan, QsTerm *terms, QsList 
   }
 }
 
-static void upload_plan(QsMatrix *matrix, QsPlans *plans, const QsList *pieces) {
+static void upload_plan(QsMatrix *matrix, QsPlans *plans, const QsView *views,
+                        const QsList *pieces) {
   QsPool *pool = &matrix->pool;
   const QsPlan *host = &plans->host;
   const size_t starts = (size_t)host->bands + 1, terms = (size_t)host->band_starts[host->bands];
@@ -178,13 +186,13 @@ static void upload_plan(QsMatrix *matrix, QsPlans *plans, const QsList *pieces) 
   plan->values = matrix->values;
   plan->band_starts = qs_pool_upload(pool, host->band_starts, starts, sizeof(int));
   plan->terms = qs_pool_upload(pool, host->terms, terms, sizeof(QsTerm));
-  plan->views =
-      qs_pool_upload(pool, matrix->device_views, (size_t)matrix->view_count, sizeof(QsView));
+  plan->views = views;
   plan->piece_count = (int)pieces->count;
   if (pieces->count > 0) {
     plan->pieces = qs_pool_upload(pool, pieces->items, pieces->count, sizeof(QsTerm));
     plan->partials =
         qs_pool_device(pool, (size_t)plan->partial_count, qs_type_size(matrix->shape.type));
+    qs_assembly_kernels(pool->backend)->place_pieces(pool->backend, plan, plan->piece_count);
   }
   plans->bytes = starts * sizeof(int) + (terms + pieces->count) * sizeof(QsTerm) +
                  (size_t)matrix->view_count * sizeof(QsView);
@@ -196,9 +204,15 @@ static int by_diagonal(const void *one, const void *other) {
                               : (a->place > b->place) - (a->place < b->place);
 }
 
-static void build_plan(QsMatrix *matrix, bool transposed) {
+static void build_plan(QsMatrix *matrix, bool transposed, QsPool *scratch) {
   if (matrix->view_count > 0 && (transposed || qs_is_mirrored(&matrix->shape))) {
     qs_mirror_views(matrix);
+  }
+  const QsView *views =
+      qs_pool_upload(&matrix->pool, matrix->views, (size_t)matrix->view_count, sizeof *views);
+  Walk walk = {matrix, .transposed = transposed};
+  if (matrix->view_count > 0) {
+    fetch_cuts(&walk, views, scratch);
   }
   const int rows = transposed ? matrix->shape.columns : matrix->shape.rows;
   const int bands = (rows + QS_BAND - 1) / QS_BAND;
@@ -207,7 +221,8 @@ static void build_plan(QsMatrix *matrix, bool transposed) {
     return;
   }
   /* Counts go two places up, so that filing advances each start to its final place. */
-  walk_leaves(&(Walk){matrix, transposed, starts + 2, NULL});
+  walk.next = starts + 2;
+  walk_leaves(&walk);
   for (int band = 0; band < bands; band++) {
     starts[band + 2] += starts[band + 1];
   }
@@ -215,21 +230,27 @@ static void build_plan(QsMatrix *matrix, bool transposed) {
   if (!terms) {
     return;
   }
-  walk_leaves(&(Walk){matrix, transposed, starts + 1, terms});
+  walk.next = starts + 1;
+  walk.terms = terms;
+  walk_leaves(&walk);
   /* Whole diagonals are summed in one order, so the size of their leaves changes no bit. */
   for (int band = 0; matrix->diagonal_places && band < bands; band++) {
     qsort(terms + starts[band], (size_t)(starts[band + 1] - starts[band]), sizeof *terms,
           by_diagonal);
   }
   QsPlans *plans = &matrix->plans[transposed];
-  plans->host = (QsPlan){
-      .rows = rows, .bands = bands, .band_starts = starts, .terms = terms, .views = matrix->views};
+  plans->host = (QsPlan){.rows = rows,
+                         .bands = bands,
+                         .band_starts = starts,
+                         .terms = terms,
+                         .views = matrix->host_views};
   QsList pieces = {0};
-  if (matrix->pool.backend->kind == QS_CPU && qs_is_mirrored(&matrix->shape)) {
+  if (matrix->pool.backend->kind == QS_CPU && qs_is_mirrored(&matrix->shape) &&
+      qs_fetch_pattern(matrix)) {
     take_whole_leaves(matrix, &plans->host, terms, &pieces);
   }
   balance(matrix, &plans->host, terms, &pieces);
-  upload_plan(matrix, plans, &pieces);
+  upload_plan(matrix, plans, views, &pieces);
   free(pieces.items);
   plans->ready = matrix->pool.backend->status == QS_OK;
 }
@@ -237,7 +258,9 @@ static void build_plan(QsMatrix *matrix, bool transposed) {
 const QsPlans *qs_plans(QsMatrix *matrix, bool transposed) {
   transposed = transposed && !qs_is_mirrored(&matrix->shape);
   if (!matrix->plans[transposed].ready && matrix->pool.backend->status == QS_OK) {
-    build_plan(matrix, transposed);
+    QsPool scratch = {.backend = matrix->pool.backend};
+    build_plan(matrix, transposed, &scratch);
+    qs_pool_free(&scratch);
   }
   return matrix->pool.backend->status == QS_OK ? &matrix->plans[transposed] : NULL;
 }

@@ -2,22 +2,12 @@
  * own and shares the leaf's values, so that a transposed product is a gather too. */
 #include "rsb/matrix_parts.h"
 
-#include <stdlib.h>
-
 QsView qs_describe_view(QsBlock box, int entries, int64_t values, bool mirrored) {
   return (QsView){box, entries, qs_needs_wide_indices(box), mirrored, .values = values};
 }
 
 bool qs_is_csr(const QsView *view) {
   return view->entries > view->box.rows;
-}
-
-void qs_set_index(const QsView *view, const void *indices, int entry, int index) {
-  if (indices && view->wide) {
-    ((int32_t *)indices)[entry] = index;
-  } else if (indices) {
-    ((uint16_t *)indices)[entry] = (uint16_t)index;
-  }
 }
 
 /* The next array of a block, whose base is NULL while it is only measured. */
@@ -42,122 +32,83 @@ static size_t point_views(QsView *views, int count, bool mirrored, const char *b
   return used;
 }
 
-char *qs_allocate_views(QsMatrix *matrix, bool mirrored) {
+void qs_allocate_views(QsMatrix *matrix, bool mirrored) {
   matrix->index_bytes[mirrored] = point_views(matrix->views, matrix->view_count, mirrored, NULL);
-  char *arrays = qs_pool_host(&matrix->pool, matrix->index_bytes[mirrored], 1);
-  point_views(matrix->views, matrix->view_count, mirrored, arrays);
-  return arrays;
+  matrix->indices[mirrored] = qs_pool_device(&matrix->pool, matrix->index_bytes[mirrored], 1);
+  matrix->host_indices[mirrored] = NULL;
+  point_views(matrix->views, matrix->view_count, mirrored, matrix->indices[mirrored]);
 }
 
-void qs_upload_views(QsMatrix *matrix, bool mirrored, char *arrays) {
-  for (int k = mirrored; k < matrix->view_count; k += 2) {
-    matrix->device_views[k] = matrix->views[k];
-  }
-  point_views(matrix->device_views, matrix->view_count, mirrored,
-              qs_keep_array(&matrix->pool, arrays, matrix->index_bytes[mirrored], 1));
-}
-
-/* The local row of an entry, given that of the one before. */
-static int row_of(const QsView *view, int entry, int row) {
-  if (!view->starts) {
-    return local_index(view, view->rows, entry);
-  }
-  while (view->starts[row + 1] <= entry) {
-    row++;
-  }
-  return row;
-}
-
-/* The image of a symmetric matrix leaves out the main diagonal. */
-static bool has_image(const QsShape *shape, const QsView *view, int row, int entry) {
-  return !qs_is_mirrored(shape) || view->box.row + row != view_slot(view, entry).column;
-}
-
-static QsView describe_image(const QsShape *shape, const QsView *view) {
-  int entries = 0;
-  for (int entry = 0, row = 0; entry < view->entries; entry++) {
-    row = row_of(view, entry, row);
-    entries += has_image(shape, view, row, entry);
-  }
-  const QsBlock box = {view->box.column, view->box.row, view->box.columns, view->box.rows};
-  return qs_describe_view(box, entries, view->values, true);
-}
-
-/* A counting sort by column. */
-static void fill_csr_image(const QsShape *shape, const QsView *view, const QsView *image) {
-  int *starts = (int *)image->starts, *next = starts + 1;
-  for (int entry = 0, row = 0; entry < view->entries; entry++) {
-    row = row_of(view, entry, row);
-    next[local_index(view, view->columns, entry)] += has_image(shape, view, row, entry);
-  }
-  for (int row = 0, sum = 0; row < image->box.rows; row++) {
-    sum += next[row];
-    next[row] = sum - next[row];
-  }
-  for (int entry = 0, row = 0; entry < view->entries; entry++) {
-    row = row_of(view, entry, row);
-    if (has_image(shape, view, row, entry)) {
-      const int at = next[local_index(view, view->columns, entry)]++;
-      qs_set_index(image, image->columns, at, row);
-      ((int *)image->order)[at] = entry;
+bool qs_fetch_pattern(const QsMatrix *matrix) {
+  QsMatrix *cache = (QsMatrix *)matrix;
+  for (int side = 0; side < 2; side++) {
+    if (matrix->indices[side] && !matrix->host_indices[side]) {
+      cache->host_indices[side] =
+          qs_download_array(&cache->pool, matrix->indices[side], matrix->index_bytes[side], 1);
+      if (!matrix->host_indices[side]) {
+        return false;
+      }
+      for (int k = side; k < matrix->view_count; k += 2) {
+        cache->host_views[k] = matrix->views[k];
+      }
+      point_views(cache->host_views, matrix->view_count, side, matrix->host_indices[side]);
     }
   }
+  if (matrix->filled && !matrix->host_filled) {
+    cache->host_filled =
+        qs_download_array(&cache->pool, matrix->filled, (size_t)matrix->value_count, 1);
+  }
+  return !matrix->filled || matrix->host_filled;
 }
 
-typedef struct {
-  int row, column, entry;
-} Reflection;
-
-static int by_position(const void *left, const void *right) {
-  const Reflection *a = left, *b = right;
-  return a->row != b->row ? a->row - b->row : a->column - b->column;
+QsViewList qs_list_views(const QsMatrix *matrix, QsPool *scratch) {
+  const size_t count = (size_t)matrix->view_count / 2;
+  int *starts = qs_pool_host(scratch, count + 1, sizeof *starts);
+  if (!starts) {
+    return (QsViewList){0};
+  }
+  for (size_t k = 0; k < count; k++) {
+    starts[k + 1] = starts[k] + matrix->views[2 * k].entries;
+  }
+  return (QsViewList){qs_pool_upload(scratch, matrix->views, 2 * count, sizeof(QsView)),
+                      qs_pool_upload(scratch, starts, count + 1, sizeof *starts), (int)count,
+                      starts[count]};
 }
 
-/* False if there is no memory for the sort. */
-static bool fill_coo_image(const QsShape *shape, const QsView *view, const QsView *image) {
-  Reflection *sorted = malloc((size_t)view->entries * sizeof *sorted);
-  if (!sorted) {
-    return false;
+static void mirror(QsMatrix *matrix, QsPool *scratch) {
+  QsBackend *backend = scratch->backend;
+  const QsAssemblyKernels *kernels = qs_assembly_kernels(backend);
+  const QsViewList list = qs_list_views(matrix, scratch);
+  const size_t count = (size_t)list.count;
+  uint64_t *first_keys = qs_pool_host(scratch, count + 1, sizeof *first_keys);
+  if (!first_keys) {
+    return;
   }
-  int count = 0;
-  for (int entry = 0, row = 0; entry < view->entries; entry++) {
-    row = row_of(view, entry, row);
-    if (has_image(shape, view, row, entry)) {
-      sorted[count++] = (Reflection){local_index(view, view->columns, entry), row, entry};
-    }
+  for (size_t k = 0; k < count; k++) {
+    first_keys[k + 1] = first_keys[k] + (uint64_t)matrix->views[2 * k].box.columns + 1;
   }
-  qsort(sorted, (size_t)count, sizeof *sorted, by_position);
-  for (int k = 0; k < count; k++) {
-    qs_set_index(image, image->rows, k, sorted[k].row);
-    qs_set_index(image, image->columns, k, sorted[k].column);
-    ((int *)image->order)[k] = sorted[k].entry;
+  QsMirroring images = {list,
+                        qs_is_mirrored(&matrix->shape),
+                        qs_pool_upload(scratch, first_keys, count + 1, sizeof *first_keys),
+                        qs_allocate_pairs(scratch, list.entries),
+                        qs_pool_device(scratch, (size_t)list.entries, sizeof(int)),
+                        qs_pool_device(scratch, count, sizeof(int))};
+  kernels->key_images(backend, &images, qs_chunks(list.entries));
+  qs_sort_pairs(scratch, &images.pairs, qs_bits_below(first_keys[count]));
+  kernels->count_images(backend, &images, list.count);
+  const int *counts = qs_download_array(scratch, images.counts, count, sizeof *counts);
+  for (size_t k = 0; counts && k < count; k++) {
+    const QsView *view = &matrix->views[2 * k];
+    const QsBlock box = {view->box.column, view->box.row, view->box.columns, view->box.rows};
+    matrix->views[2 * k + 1] = qs_describe_view(box, counts[k], view->values, true);
   }
-  free(sorted);
-  return true;
+  qs_allocate_views(matrix, true);
+  images.list.views = qs_pool_upload(scratch, matrix->views, 2 * count, sizeof(QsView));
+  kernels->fill_images(backend, &images, qs_chunks(list.entries));
 }
 
 void qs_mirror_views(QsMatrix *matrix) {
-  const QsShape *shape = &matrix->shape;
-  QsView *views = matrix->views;
-#pragma omp parallel for schedule(dynamic) if (matrix->entries > QS_PARALLEL_FROM)
-  for (int k = 0; k < matrix->view_count; k += 2) {
-    views[k + 1] = describe_image(shape, &views[k]);
-  }
-  char *arrays = qs_allocate_views(matrix, true);
-  if (!arrays) {
-    return;
-  }
-  int failures = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : failures) if (matrix->entries > QS_PARALLEL_FROM)
-  for (int k = 0; k < matrix->view_count; k += 2) {
-    if (views[k + 1].starts) {
-      fill_csr_image(shape, &views[k], &views[k + 1]);
-    } else {
-      failures += !fill_coo_image(shape, &views[k], &views[k + 1]);
-    }
-  }
-  if (failures > 0) {
-    qs_fail(matrix->pool.backend, QS_NO_MEMORY, "out of host memory while transposing a matrix");
-  }
-  qs_upload_views(matrix, true, arrays);
+  QsPool scratch = {.backend = matrix->pool.backend};
+  mirror(matrix, &scratch);
+  qs_pool_free(&scratch);
 }

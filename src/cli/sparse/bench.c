@@ -104,6 +104,38 @@ static void time_variant(Bench b, const char *label, QsOperation operation, int 
   }
 }
 
+/* The median of three builds from the entries in their given order. A file that does not list them
+ * as they are stored gives those of the matrix instead. */
+static double time_device_build(const Bench *b) {
+  QsBackend *backend = b->job->pool.backend;
+  QsPool scratch = {.backend = backend};
+  QsMarket m = b->job->entries;
+  if (m.format == QS_ARRAY || m.symmetry == QS_SKEW_SYMMETRIC) {
+    qs_market_from_matrix(&scratch, b->matrix, &m);
+  }
+  const int *rows = qs_pool_upload(&scratch, m.row_of, (size_t)m.count, sizeof *rows);
+  const int *columns = qs_pool_upload(&scratch, m.column_of, (size_t)m.count, sizeof *columns);
+  const double *values = qs_pool_upload(&scratch, m.values, (size_t)m.count, sizeof *values);
+  const QsShape shape = qs_matrix_facts(b->matrix).shape;
+  double seconds[3];
+  for (int k = 0; k < COUNT_OF(seconds); k++) {
+    const double start = wall_seconds();
+    QsMatrix *matrix = qs_matrix_from_triplets(backend, shape, m.count, rows, columns, values);
+    qs_backend_wait(backend);
+    seconds[k] = wall_seconds() - start;
+    qs_matrix_free(matrix);
+  }
+  qs_pool_free(&scratch);
+  qsort(seconds, COUNT_OF(seconds), sizeof *seconds, ascending);
+  return seconds[COUNT_OF(seconds) / 2];
+}
+
+static void print_build(const Bench *b, const char *label, double seconds, double product_seconds) {
+  if (print_time(b, label, seconds)) {
+    printf("   %.0f products\n", seconds / product_seconds);
+  }
+}
+
 static void time_products(Bench *b, double build_seconds) {
   const QsFacts facts = qs_matrix_facts(b->matrix);
   const double vector_bytes = sizeof(double) * ((double)facts.shape.rows + facts.shape.columns);
@@ -120,8 +152,9 @@ static void time_products(Bench *b, double build_seconds) {
     time_variant(*b, "transposed product", QS_TRANSPOSED, 1);
   }
   time_variant(*b, "product with 4 vectors", QS_PLAIN, VECTORS);
-  if (print_time(b, "build", build_seconds)) {
-    printf("   %.0f products\n", build_seconds / seconds);
+  print_build(b, "build", build_seconds, seconds);
+  if (b->job->pool.backend->kind == QS_CUDA) {
+    print_build(b, "build from device arrays", time_device_build(b), seconds);
   }
 }
 

@@ -1,0 +1,202 @@
+/* The kernels that check, sort and sum triplets. */
+#pragma once
+
+#include "backend/primitives.h"
+#include "rsb/product.h"
+
+typedef struct {
+  int64_t count;
+  const int *rows, *columns;
+  const void *values;
+} QsTriplets;
+
+QS_INLINE bool qs_is_mirrored(const QsShape *shape) {
+  return shape->symmetric || shape->hermitian;
+}
+
+/* A worker takes this many consecutive entries, however they fall into rows. */
+enum { QS_CHUNK_ENTRIES = 32 };
+
+QS_INLINE int qs_chunks(int64_t entries) {
+  return (int)((entries + QS_CHUNK_ENTRIES - 1) / QS_CHUNK_ENTRIES);
+}
+
+QS_INLINE QsSpan chunk_span(int chunk, int64_t entries) {
+  const int64_t begin = (int64_t)chunk * QS_CHUNK_ENTRIES, end = begin + QS_CHUNK_ENTRIES;
+  const QsSpan span = {(int)begin, (int)(end < entries ? end : entries)};
+  return span;
+}
+
+/* The last of `count` ascending starts that is at most `k`. It is `from` or a later one. */
+QS_INLINE int last_start(const int *starts, int from, int count, int k) {
+  for (int step = 1; count - from > 1; step = (count - from) / 2) {
+    if (starts[from + step] > k) {
+      count = from + step;
+    } else if (from + step + 1 < count && starts[from + step + 1] <= k) {
+      from += step + 1;
+    } else {
+      return from + step;
+    }
+  }
+  return from;
+}
+
+/* A maximum that others may be raising too. The load spares most workers the atomic operation. */
+QS_INLINE void raise_to(int *maximum, int value) {
+#ifdef __CUDA_ARCH__
+  if (*(volatile int *)maximum < value) {
+    atomicMax(maximum, value);
+  }
+#else
+  int before = __atomic_load_n(maximum, __ATOMIC_RELAXED);
+  while (before < value && !__atomic_compare_exchange_n(maximum, &before, value, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
+typedef struct {
+  int number, start; /* the first bad start; else QS_ABSENT and the last start */
+} QsStartsReport;
+
+typedef struct {
+  const int *starts;
+  int rows, entries;
+  QsStartsReport *report;
+  int *row_of;
+} QsRowStarts;
+
+typedef struct {
+  double from_end; /* 0 if none is bad */
+} QsFirstBad;
+
+QS_INLINE QsFirstBad check_starts_term(const QsRowStarts *a, int row) {
+  const bool bad = row == 0 ? a->starts[0] != 0 : a->starts[row] < a->starts[row - 1];
+  const QsFirstBad term = {bad ? (double)(a->rows + 1 - row) : 0};
+  return term;
+}
+
+QS_INLINE void report_starts(const QsRowStarts *a, QsFirstBad bad) {
+  const int number = a->rows + 1 - (int)bad.from_end;
+  a->report->number = number > a->rows ? (int)QS_ABSENT : number;
+  a->report->start = a->starts[number > a->rows ? a->rows : number];
+}
+
+QS_INLINE void expand_starts(const QsRowStarts *a, int chunk) {
+  const QsSpan span = chunk_span(chunk, a->entries);
+  for (int k = span.begin, row = 0; k < span.end; k++) {
+    row = last_start(a->starts, row, a->rows, k);
+    a->row_of[k] = row;
+  }
+}
+
+enum {
+  QS_ENTRY_SOUND,
+  QS_ENTRY_OUTSIDE,
+  QS_ENTRY_OUTSIDE_TRIANGLE,
+  QS_ENTRY_NOT_FINITE,
+  QS_ENTRY_NOT_REAL
+};
+
+typedef struct {
+  int fault, entry, row, column; /* of the first bad entry */
+  int disorder;                  /* 0 if the entries are sorted, distinct and need no mirroring */
+} QsEntryReport;
+
+typedef struct {
+  QsShape shape;
+  QsTriplets given;
+  QsEntryReport *report;
+} QsEntryCheck;
+
+typedef struct {
+  double bad_from_end, disorder;
+} QsFlaws;
+
+QS_INLINE int fault_of_entry(const QsEntryCheck *a, int k) {
+  const QsShape *shape = &a->shape;
+  const int row = a->given.rows[k], column = a->given.columns[k];
+  const QsNumber value = qs_get_number(shape->type, a->given.values, k);
+  if (row < 0 || row >= shape->rows || column < 0 || column >= shape->columns) {
+    return QS_ENTRY_OUTSIDE;
+  }
+  if (shape->triangle == (column > row ? QS_LOWER : QS_UPPER) && row != column) {
+    return QS_ENTRY_OUTSIDE_TRIANGLE;
+  }
+  if (!qs_is_finite(value)) {
+    return QS_ENTRY_NOT_FINITE;
+  }
+  return shape->hermitian && row == column && !qs_is_nearly_real(value) ? QS_ENTRY_NOT_REAL
+                                                                        : QS_ENTRY_SOUND;
+}
+
+QS_INLINE QsFlaws check_entries_term(const QsEntryCheck *a, int k) {
+  const int *rows = a->given.rows, *columns = a->given.columns;
+  const bool disorder =
+      (qs_is_mirrored(&a->shape) && columns[k] > rows[k]) ||
+      (k > 0 && (rows[k] == rows[k - 1] ? columns[k] <= columns[k - 1] : rows[k] < rows[k - 1]));
+  const QsFlaws term = {fault_of_entry(a, k) ? (double)(a->given.count - k) : 0,
+                        disorder ? 1.0 : 0};
+  return term;
+}
+
+QS_INLINE void report_entries(const QsEntryCheck *a, QsFlaws flaws) {
+  QsEntryReport report = {QS_ENTRY_SOUND, (int)a->given.count - (int)flaws.bad_from_end, 0, 0,
+                          (int)flaws.disorder};
+  if (flaws.bad_from_end > 0) {
+    report.fault = fault_of_entry(a, report.entry);
+    report.row = a->given.rows[report.entry];
+    report.column = a->given.columns[report.entry];
+  }
+  *a->report = report;
+}
+
+/* A key is a row above a column, and its item the entry's number. After the scan, the spare items
+ * count the distinct keys so far. */
+typedef struct {
+  QsShape shape;
+  QsTriplets given;
+  int column_bits;
+  QsPairs pairs;
+  int *rows, *columns;
+  void *values;
+  int *overflow; /* the first row with a sum that is not finite, counted from the end; or 0 */
+} QsMerge;
+
+QS_INLINE void key_entries(const QsMerge *a, int k) {
+  const int row = a->given.rows[k], column = a->given.columns[k];
+  const bool down = qs_is_mirrored(&a->shape) && column > row;
+  a->pairs.keys[k] =
+      (uint64_t)(down ? column : row) << a->column_bits | (uint64_t)(down ? row : column);
+  a->pairs.items[k] = k;
+}
+
+QS_INLINE bool is_distinct(const QsPairs *pairs, int k) {
+  return k == 0 || pairs->keys[k] != pairs->keys[k - 1];
+}
+
+QS_INLINE void mark_distinct(const QsMerge *a, int k) {
+  a->pairs.spare_items[k] = is_distinct(&a->pairs, k);
+}
+
+/* The sort is stable, so duplicates add in the order given. */
+QS_INLINE void sum_duplicates(const QsMerge *a, int k) {
+  if (!is_distinct(&a->pairs, k)) {
+    return;
+  }
+  const uint64_t key = a->pairs.keys[k];
+  const int at = a->pairs.spare_items[k] - 1, row = (int)(key >> a->column_bits);
+  QsNumber sum = {0, 0};
+  for (; k < a->pairs.count && a->pairs.keys[k] == key; k++) {
+    const int entry = a->pairs.items[k];
+    const bool conjugate = a->shape.hermitian && a->given.rows[entry] != row;
+    sum =
+        z_add(sum, z_conjugate_if(conjugate, qs_get_number(a->shape.type, a->given.values, entry)));
+  }
+  a->rows[at] = row;
+  a->columns[at] = (int)(key - ((uint64_t)row << a->column_bits));
+  qs_set_number(a->shape.type, a->values, at, sum);
+  if (!qs_is_finite(qs_get_number(a->shape.type, a->values, at))) {
+    raise_to(a->overflow, a->shape.rows - row);
+  }
+}
