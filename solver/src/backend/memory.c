@@ -131,6 +131,10 @@ void *qs_keep_array(QsPool *keeper, void *draft, size_t count, size_t size) {
   return keeper->backend->kind == QS_CPU ? draft : qs_pool_upload(keeper, draft, count, size);
 }
 
+void *qs_large_array(QsPool *pool, size_t count, size_t size) {
+  return pool_allocate(pool, count, size, pool->backend->kind != QS_CPU);
+}
+
 const void *qs_download_array(QsPool *pool, const void *array, size_t count, size_t size) {
   QsBackend *backend = pool->backend;
   void *copy = backend->kind == QS_CPU ? NULL : qs_pool_host(pool, count, size);

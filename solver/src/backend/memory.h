@@ -21,6 +21,9 @@ bool qs_list_append(QsBackend *backend, QsList *list, const void *item, size_t s
 void *qs_draft_array(QsPool *keeper, QsPool *scratch, size_t count, size_t size);
 void *qs_keep_array(QsPool *keeper, void *draft, size_t count, size_t size);
 
+/* As qs_pool_device, but on the CPU each page is first touched by the thread that fills it. */
+void *qs_large_array(QsPool *pool, size_t count, size_t size);
+
 /* A back-end array for the host to read: the CPU's own, or a GPU's copy. NULL on failure. */
 const void *qs_download_array(QsPool *pool, const void *array, size_t count, size_t size);
 

@@ -10,7 +10,7 @@ enum { DIGIT_BITS = 11, FEW_PAIRS = 32 };
 
 QsPairs qs_allocate_pairs(QsPool *pool, int count) {
   const size_t room = ((size_t)count + 63) / 64 * 64; /* so that each array is aligned */
-  uint64_t *keys = qs_pool_device(pool, room, 2 * (sizeof(uint64_t) + sizeof(int)));
+  uint64_t *keys = qs_large_array(pool, room, 2 * (sizeof(uint64_t) + sizeof(int)));
   if (!keys) {
     return (QsPairs){0};
   }

@@ -28,7 +28,7 @@ void qs_sort_pairs(QsPool *scratch, QsPairs *pairs, int bits);
 /* Adds to each number all those before it. */
 void qs_scan(QsPool *scratch, int *numbers, int count);
 
-/* The same, and waits for the sum of all; 0 on failure. */
+/* The same, and then waits for the sum of all; 0 on failure. */
 int qs_scan_total(QsPool *scratch, int *numbers, int count);
 
 /* The sort returns true if its result is in the spare arrays. */

@@ -137,8 +137,8 @@ void qs_store_leaves(QsMatrix *matrix, const QsTree *tree, const QsLeaf *leaves,
   matrix->host_views = qs_pool_host(pool, 2 * (size_t)count, sizeof(QsView));
   const bool gaps = lay_out_leaves(matrix, tree, leaves, count, &scratch);
   const size_t places = (size_t)matrix->value_count;
-  matrix->values = qs_pool_device(pool, places, qs_type_size(matrix->shape.type));
-  matrix->filled = gaps ? qs_pool_device(pool, places, 1) : NULL;
+  matrix->values = qs_large_array(pool, places, qs_type_size(matrix->shape.type));
+  matrix->filled = gaps ? qs_large_array(pool, places, 1) : NULL;
   fill_leaves(matrix, tree, &scratch);
   qs_pool_free(&scratch);
 }

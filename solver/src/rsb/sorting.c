@@ -23,7 +23,7 @@ QsTriplets qs_expand_csr(QsPool *pool, int rows, const int *starts, const int *c
             report.number, report.start);
   }
   csr.entries = report.start;
-  csr.row_of = qs_pool_device(pool, (size_t)csr.entries, sizeof(int));
+  csr.row_of = qs_large_array(pool, (size_t)csr.entries, sizeof(int));
   qs_assembly_kernels(backend)->expand_starts(backend, &csr, qs_chunks(csr.entries));
   return (QsTriplets){csr.entries, csr.row_of, columns, values};
 }
@@ -59,9 +59,9 @@ static QsTriplets sort_and_sum(QsPool *pool, const QsShape *shape, QsTriplets gi
   qs_sort_pairs(&scratch, &merge.pairs, merge.column_bits + qs_bits_below((uint64_t)shape->rows));
   kernels->mark_distinct(backend, &merge, count);
   const int distinct = qs_scan_total(&scratch, merge.pairs.spare_items, count);
-  merge.rows = qs_pool_device(pool, (size_t)distinct, sizeof(int));
-  merge.columns = qs_pool_device(pool, (size_t)distinct, sizeof(int));
-  merge.values = qs_pool_device(pool, (size_t)distinct, qs_type_size(shape->type));
+  merge.rows = qs_large_array(pool, (size_t)distinct, sizeof(int));
+  merge.columns = qs_large_array(pool, (size_t)distinct, sizeof(int));
+  merge.values = qs_large_array(pool, (size_t)distinct, qs_type_size(shape->type));
   kernels->sum_duplicates(backend, &merge, count);
   int overflow = 0;
   backend->ops->download(backend, &overflow, merge.overflow, sizeof overflow);

@@ -34,7 +34,7 @@ static size_t point_views(QsView *views, int count, bool mirrored, const char *b
 
 void qs_allocate_views(QsMatrix *matrix, bool mirrored) {
   matrix->index_bytes[mirrored] = point_views(matrix->views, matrix->view_count, mirrored, NULL);
-  matrix->indices[mirrored] = qs_pool_device(&matrix->pool, matrix->index_bytes[mirrored], 1);
+  matrix->indices[mirrored] = qs_large_array(&matrix->pool, matrix->index_bytes[mirrored], 1);
   matrix->host_indices[mirrored] = NULL;
   point_views(matrix->views, matrix->view_count, mirrored, matrix->indices[mirrored]);
 }
@@ -91,7 +91,7 @@ static void mirror(QsMatrix *matrix, QsPool *scratch) {
                         qs_is_mirrored(&matrix->shape),
                         qs_pool_upload(scratch, first_keys, count + 1, sizeof *first_keys),
                         qs_allocate_pairs(scratch, list.entries),
-                        qs_pool_device(scratch, (size_t)list.entries, sizeof(int)),
+                        qs_large_array(scratch, (size_t)list.entries, sizeof(int)),
                         qs_pool_device(scratch, count, sizeof(int))};
   kernels->key_images(backend, &images, qs_chunks(list.entries));
   qs_sort_pairs(scratch, &images.pairs, qs_bits_below(first_keys[count]));
