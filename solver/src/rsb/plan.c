@@ -42,7 +42,8 @@ static void fetch_cuts(Walk *walk, const QsView *device_views, QsPool *scratch) 
   const QsMatrix *matrix = walk->matrix;
   const int count = matrix->view_count;
   int *starts = qs_pool_host(scratch, (size_t)count + 1, sizeof *starts);
-  if (!starts) {
+  walk->cut_starts = starts;
+  if (!starts || count == 0) {
     return;
   }
   for (int k = 0; k < count; k++) {
@@ -56,12 +57,11 @@ static void fetch_cuts(Walk *walk, const QsView *device_views, QsPool *scratch) 
                            qs_pool_upload(scratch, starts, (size_t)count, sizeof *starts), count,
                            qs_pool_device(scratch, (size_t)starts[count], sizeof(QsCut))};
   qs_assembly_kernels(scratch->backend)->cut_views(scratch->backend, &cuts, starts[count]);
-  walk->cut_starts = starts;
   walk->cuts = qs_download_array(scratch, cuts.cuts, (size_t)starts[count], sizeof(QsCut));
 }
 
 static void walk_view(Walk *walk, int number) {
-  for (int k = walk->cut_starts[number]; k < walk->cut_starts[number + 1]; k++) {
+  for (int k = walk->cut_starts[number]; walk->cuts && k < walk->cut_starts[number + 1]; k++) {
     const QsCut cut = walk->cuts[k];
     if (cut.entries.begin < cut.entries.end) {
       file_term(walk, (QsTerm){cut.rows.begin, cut.rows.end, .mirrored = number % 2,
@@ -211,9 +211,7 @@ static void build_plan(QsMatrix *matrix, bool transposed, QsPool *scratch) {
   const QsView *views =
       qs_pool_upload(&matrix->pool, matrix->views, (size_t)matrix->view_count, sizeof *views);
   Walk walk = {matrix, .transposed = transposed};
-  if (matrix->view_count > 0) {
-    fetch_cuts(&walk, views, scratch);
-  }
+  fetch_cuts(&walk, views, scratch);
   const int rows = transposed ? matrix->shape.columns : matrix->shape.rows;
   const int bands = (rows + QS_BAND - 1) / QS_BAND;
   int *starts = qs_pool_host(&matrix->pool, (size_t)bands + 2, sizeof *starts);
