@@ -432,13 +432,13 @@ static void device_arrays_give_the_same_bits_as_host_arrays(void **state) {
 int main(int count, char **words) {
   const struct CMUnitTest tests[] = {TEST(small_matrices_of_every_kind),
                                      TEST(empty_matrices),
-                                     TEST(device_arrays_give_the_same_bits_as_host_arrays),
                                      TEST(large_matrices_with_wide_indices_and_long_rows),
                                      TEST(vectors_too_long_to_share_the_cache),
                                      TEST(symmetric_matrices_with_many_leaves_on_a_full_diagonal),
                                      TEST(the_number_of_threads_changes_no_bit),
                                      TEST(a_chain_is_solved_whatever_its_values),
                                      TEST(bad_calls_are_refused_with_their_cause),
+                                     TEST(device_arrays_give_the_same_bits_as_host_arrays),
                                      TEST(work_is_ordered_on_the_callers_stream)};
   open_test_backend(count, words);
   return close_test_backend(cmocka_run_group_tests(tests, NULL, NULL));

@@ -22,10 +22,8 @@ int qs_bits_below(uint64_t limit) {
   return limit > 1 ? 64 - __builtin_clzll(limit - 1) : 0;
 }
 
-/* Some of the pairs, with the arrays and the spare ones exchanged. */
-static QsPairs exchanged(const QsPairs *p, int begin, int end) {
-  return (QsPairs){end - begin, p->spare_keys + begin, p->keys + begin, p->spare_items + begin,
-                   p->items + begin};
+static QsPairs exchanged(const QsPairs *p) {
+  return (QsPairs){p->count, p->spare_keys, p->keys, p->spare_items, p->items};
 }
 
 static void insertion_sort(const QsPairs *p, int bits, bool to_spare) {
@@ -45,6 +43,32 @@ static void insertion_sort(const QsPairs *p, int bits, bool to_spare) {
   }
 }
 
+/* Files the pairs into the spare arrays by a digit, unless they are in its order already. Returns
+ * whether they have moved. `starts` has room for two more than the digit's values. */
+static bool file_by_digit(QsPairs p, int shift, int buckets, int *starts) {
+  memset(starts, 0, ((size_t)buckets + 2) * sizeof *starts);
+  bool disorder = false;
+  for (int k = 0, before = 0; k < p.count; k++) {
+    const int digit = (int)(p.keys[k] >> shift & (buckets - 1));
+    starts[digit + 2]++;
+    disorder |= digit < before;
+    before = digit;
+  }
+  /* Counts went two places up, so that filing advances each start to its final place. */
+  for (int b = 0; b < buckets; b++) {
+    starts[b + 2] += starts[b + 1];
+  }
+  if (!disorder) {
+    memmove(starts, starts + 1, ((size_t)buckets + 1) * sizeof *starts);
+  }
+  for (int k = 0; disorder && k < p.count; k++) {
+    const int at = starts[(p.keys[k] >> shift & (buckets - 1)) + 1]++;
+    p.spare_keys[at] = p.keys[k];
+    p.spare_items[at] = p.items[k];
+  }
+  return disorder;
+}
+
 /* A radix sort from the most significant digit, so that the buckets soon fit the cache. */
 static void radix_sort(const QsPairs *p, int bits, bool to_spare) {
   if (bits == 0 || p->count <= FEW_PAIRS) {
@@ -52,28 +76,18 @@ static void radix_sort(const QsPairs *p, int bits, bool to_spare) {
     return;
   }
   const int width = (int)qs_min(qs_min(bits, DIGIT_BITS), qs_bits_below((uint64_t)p->count) - 2);
-  const int shift = bits - width, buckets = 1 << width;
   int starts[(1 << DIGIT_BITS) + 2];
-  memset(starts, 0, ((size_t)buckets + 2) * sizeof *starts);
-  /* Counts go two places up, so that filing advances each start to its final place. */
-  for (int k = 0; k < p->count; k++) {
-    starts[(p->keys[k] >> shift & (buckets - 1)) + 2]++;
-  }
-  for (int b = 0; b < buckets; b++) {
-    starts[b + 2] += starts[b + 1];
-  }
-  for (int k = 0; k < p->count; k++) {
-    const int at = starts[(p->keys[k] >> shift & (buckets - 1)) + 1]++;
-    p->spare_keys[at] = p->keys[k];
-    p->spare_items[at] = p->items[k];
-  }
-  for (int b = 0; b < buckets; b++) {
-    const QsPairs bucket = exchanged(p, starts[b], starts[b + 1]);
+  const bool moved = file_by_digit(*p, bits - width, 1 << width, starts);
+  const QsPairs filed = moved ? exchanged(p) : *p;
+  for (int b = 0; b < 1 << width; b++) {
+    const int at = starts[b];
+    const QsPairs bucket = {starts[b + 1] - at, filed.keys + at, filed.spare_keys + at,
+                            filed.items + at, filed.spare_items + at};
     if (p->count > QS_PARALLEL_FROM && bucket.count > FEW_PAIRS) {
 #pragma omp task firstprivate(bucket)
-      radix_sort(&bucket, shift, !to_spare);
+      radix_sort(&bucket, bits - width, to_spare != moved);
     } else if (bucket.count > 0) {
-      radix_sort(&bucket, shift, !to_spare);
+      radix_sort(&bucket, bits - width, to_spare != moved);
     }
   }
 }
@@ -94,7 +108,7 @@ static void cpu_scan(QsPool *scratch QS_UNUSED, int *numbers, int count) {
 void qs_sort_pairs(QsPool *scratch, QsPairs *pairs, int bits) {
   if (scratch->backend->status == QS_OK && pairs->count > 1 && bits > 0 &&
       QS_BY_BACKEND(scratch->backend, cpu_sort, qs_cuda_sort)(scratch, pairs, bits)) {
-    *pairs = exchanged(pairs, 0, pairs->count);
+    *pairs = exchanged(pairs);
   }
 }
 

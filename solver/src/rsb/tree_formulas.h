@@ -6,9 +6,9 @@
 /* Quadrants in Z-order: upper left, upper right, lower left, lower right. */
 QS_INLINE QsBlock qs_quadrant(QsBlock block, int quadrant) {
   const int upper = block.rows - block.rows / 2, left = block.columns - block.columns / 2;
-  const bool lower = quadrant & 2, right = quadrant & 1;
-  const QsBlock part = {block.row + (lower ? upper : 0), block.column + (right ? left : 0),
-                        lower ? block.rows - upper : upper, right ? block.columns - left : left};
+  const int lower = quadrant >> 1, right = quadrant & 1;
+  const QsBlock part = {block.row + lower * upper, block.column + right * left,
+                        upper - (block.rows & lower), left - (block.columns & right)};
   return part;
 }
 
