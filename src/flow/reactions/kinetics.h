@@ -18,9 +18,8 @@ enum { MAX_REACTANTS = 8, MAX_REACTION_SUBSTEPS = 10000 };
 
 #define REACTION_TOLERANCE 1e-3
 #define BALANCED_SPAN 0.25 /* the longest step where diffusion rules, in times of the reaction */
-#define LEAST_SIZE                                                                                 \
-  1e-250 /* of a reactant that is used up; a difference of less would underflow                    \
-          */
+/* Of a reactant that is used up: a difference of less would underflow. */
+#define LEAST_SIZE 1e-250
 
 /* A scalar whose source uses fields. */
 typedef struct {
