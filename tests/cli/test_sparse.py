@@ -114,7 +114,9 @@ def test_files_that_scipy_writes(run):
     scipy.io.mmwrite(run.folder / "b.mtx", skew, symmetry="skew-symmetric")
     for form in (np.array, scipy.sparse.coo_matrix):
         scipy.io.mmwrite(run.folder / "a.mtx", form(matrix))
-        assert "unsigned-integer" in (run.folder / "a.mtx").read_text()
+        # Newer versions of SciPy write "integer".
+        text = (run.folder / "a.mtx").read_text().replace(" integer ", " unsigned-integer ")
+        assert "unsigned-integer" in run.write(text, "a.mtx").read_text()
         x, _, _ = solve(run, run.folder / "a.mtx", "--rhs", "b.mtx")
         np.testing.assert_allclose(matrix @ x, skew.toarray(), atol=1e-14)
 
