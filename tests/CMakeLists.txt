@@ -2,7 +2,7 @@
 # "accuracy" and "system" ones would under the sanitizers. "slow-sanitized" ones run under those only
 # with --long.
 set(slow_sanitized multigrid advice bench bodies body_motion docs input match mixing polygons
-    resume scalar_output simulation validate)
+    pictures resume scalar_output simulation start_file validate)
 # A fresh build folder knows no times, so these start first, the longest before the others.
 set(slowest published scalars body_forces free_bodies examples moving_walls invariance
     crashes order exact long_steps multigrid

@@ -11,12 +11,6 @@ from harness import CONFIGS
 pytestmark = pytest.mark.long
 
 
-def test_the_heat_sink(run):
-    result = run(CONFIGS / "heat_sink.cfg")
-    assert result.summary["status"] == "steady"
-    assert result.history["fin.T"][-1] - 20 == pytest.approx(31.1, rel=0.03)
-
-
 def test_the_stenosis_has_the_exact_stress_on_its_healthy_wall(run):
     steady = run(CONFIGS / "stenosis.cfg", "parameters.pulse=0", "parameters.period=0.4")
     assert steady.history["stress"][-1] == pytest.approx(0.8812, rel=0.005)

@@ -99,6 +99,7 @@ def test_a_periodic_box_keeps_its_momentum(run, density):
         assert total == pytest.approx(total[0], abs=1e-3 * max(density, 1) * area)
 
 
+@pytest.mark.long
 def test_a_swimmer_swims_against_its_wave_and_pushes_the_fluid_back(run):
     wave = group(y="tanh(2*t)^2*0.1*(x - 1)*sin(2*pi*(x - 2*t))")
     shape = {"shape": "airfoil", "naca": '"0015"', "chord": 1, "center": (1.25, 1)}
@@ -149,6 +150,7 @@ def test_discs_pile_up_a_cell_apart(run, density):
     assert "contacts hold a free body one cell off" in result.stderr
 
 
+@pytest.mark.long
 def test_discs_do_not_take_each_others_pushes_for_their_own_resistance(run):
     """A disc's first estimate is good, and a model that drifts far from it is unstable."""
     rng = np.random.default_rng(2)

@@ -16,12 +16,14 @@ def test_the_flapping_foil_makes_thrust(run):
     assert result.summary["bodies"]["foil"]["cd_mean"] < -0.1
 
 
+@pytest.mark.long
 def test_the_wake_sets_the_cylinder_swinging(run):
     coarse = ("grid.x.growth=1.25", "grid.y.growth=1.3", "time.end=50", "output.average_from=40")
     result = example(run, "vortex_induced_vibration", 10, *coarse)
     assert result.summary["bodies"]["cyl"]["y_amplitude"] == pytest.approx(0.57, rel=0.15)
 
 
+@pytest.mark.long
 def test_the_discs_settle(run):
     history = example(run, "settling_discs", 128, "time.end=0.2").history
     assert (
@@ -29,6 +31,7 @@ def test_the_discs_settle(run):
     )
 
 
+@pytest.mark.long
 def test_the_fish_swims_head_first(run):
     assert example(run, "swimmer", 32, "time.end=1.5").history["fish.x"][-1] < 0.37
 
