@@ -155,14 +155,6 @@ void create_momentum(Momentum *momentum) {
   }
 }
 
-Fields as_swept(const Momentum *momentum, Fields fields) {
-  if (momentum->all_marks) {
-    fields.mesh.marks = momentum->all_marks;
-    fields.mesh.stretches = stretches_of(momentum->domain->spec);
-  }
-  return fields;
-}
-
 const char *const added_forcing_names[] = {"forcing_x", "forcing_y", NULL};
 
 void declare_added_forcing(Momentum *momentum) {
@@ -227,16 +219,34 @@ void explicit_convection(Momentum *momentum) {
   }
 }
 
-static void sweep_as_planned(Momentum *momentum) {
-  Domain *domain = momentum->domain;
-  const Fields fields = as_swept(momentum, domain->fields);
-  ON_BACKEND(domain->backend, sweep)(domain->backend, &fields, momentum->viscous.swept, 2);
+typedef struct {
+  Domain *domain;
+  Fields fields;
+  const ViscousSolve *viscous;
+  int first;
+} Sweeping;
+
+static void sweep_as_planned(const Sweeping *sweeping) {
+  QsBackend *backend = sweeping->domain->backend;
+  ON_BACKEND(backend, sweep)
+  (backend, &sweeping->fields, sweeping->viscous->swept + sweeping->first, 2 - sweeping->first);
 }
 
 static void sweep_on(void *context) {
-  Momentum *momentum = context;
-  OVER(momentum->domain, 1, plan_more_sweeps, &momentum->viscous);
-  sweep_as_planned(momentum);
+  const Sweeping *sweeping = context;
+  OVER(sweeping->domain, 1, plan_more_sweeps, sweeping->viscous);
+  sweep_as_planned(sweeping);
+}
+
+void solve_by_sweeps(const Momentum *momentum, Fields fields, const ViscousSolve *viscous,
+                     int first) {
+  if (momentum->all_marks) {
+    fields.mesh.marks = momentum->all_marks;
+    fields.mesh.stretches = stretches_of(momentum->domain->spec);
+  }
+  Sweeping sweeping = {momentum->domain, fields, viscous, first};
+  sweep_as_planned(&sweeping);
+  repeat_while(momentum->domain, &viscous->sweeps->running, sweep_on, &sweeping);
 }
 
 void implicit_viscosity(Momentum *momentum) {
@@ -248,7 +258,6 @@ void implicit_viscosity(Momentum *momentum) {
     }
     OVER_NODES(domain, apply_viscous, &domain->fields, &momentum->viscous);
   } else {
-    sweep_as_planned(momentum);
-    repeat_while(domain, &momentum->viscous.sweeps->running, sweep_on, momentum);
+    solve_by_sweeps(momentum, domain->fields, &momentum->viscous, 0);
   }
 }

@@ -31,8 +31,9 @@ void create_momentum(Momentum *momentum);
 HelmholtzRows create_helmholtz_system(Domain *domain, LatticeSystem *system, int c,
                                       const bool solved_on_side[2]);
 
-/* The same fields, as the sweeps must see them. */
-Fields as_swept(const Momentum *momentum, Fields fields);
+/* Sweeps the components from `first` on until they are solved, and corrects their velocities. */
+void solve_by_sweeps(const Momentum *momentum, Fields fields, const ViscousSolve *viscous,
+                     int first);
 
 void free_momentum(Momentum *momentum);
 

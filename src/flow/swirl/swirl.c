@@ -1,7 +1,5 @@
 #include "flow/swirl/swirl.h"
 
-#include "flow/grid/sweeps.h"
-#include "flow/momentum/kernels.h"
 #include "flow/swirl/kernels.h"
 
 /* With a gatherer, the formulas that vary in time become its signals. */
@@ -197,20 +195,6 @@ void extrapolate_swirl(Swirl *swirl) {
   }
 }
 
-/* The correction is that of a face's open part, so no share weighs it. */
-static void sweep_as_planned(Swirl *swirl) {
-  QsBackend *backend = swirl->domain->backend;
-  Fields own = as_swept(swirl->momentum, own_fields(swirl));
-  own.mesh.cuts.present = false;
-  ON_BACKEND(backend, sweep)(backend, &own, &swirl->viscous.swept[1], 1);
-}
-
-static void sweep_on(void *context) {
-  Swirl *swirl = context;
-  OVER(swirl->domain, 1, plan_more_sweeps, &swirl->viscous);
-  sweep_as_planned(swirl);
-}
-
 void solve_swirl(Swirl *swirl) {
   Domain *domain = swirl->domain;
   if (!domain->spec->swirls) {
@@ -229,8 +213,10 @@ void solve_swirl(Swirl *swirl) {
     lattice_system_solve(&swirl->helmholtz);
     OVER_NODES(domain, apply_swirl, &equation);
   } else {
-    sweep_as_planned(swirl);
-    repeat_while(domain, &swirl->viscous.sweeps->running, sweep_on, swirl);
+    Fields own = equation.own;
+    own.mesh.cuts.present =
+        false; /* the correction is of a face's open part, so no share weighs it */
+    solve_by_sweeps(swirl->momentum, own, &swirl->viscous, 1);
   }
   fill_ghosts_of(swirl);
 }
