@@ -82,7 +82,7 @@ static void check_body(Reader *reader, const Setting *entry, Body *body) {
       refuse(reader, off_axis[k], "an axisymmetric body moves only along x");
     }
   }
-  if (body->deforms || body->has_surface) {
+  if (!has_rigid_wall(body)) {
     refuse(reader, entry, "'deform' and 'surface' cannot go with grid.axisymmetric");
   } else if (body->moves && reader->spec->swirls) {
     refuse(reader, entry, "a body that moves along the axis cannot go with swirl");

@@ -281,6 +281,10 @@ static inline bool is_zero(const Formula *formula) {
   return !formula->uses && formula->program.constant == 0;
 }
 
+static inline bool has_rigid_wall(const Body *body) {
+  return !body->deforms && !body->has_surface;
+}
+
 static inline bool has_velocity(const Body *body) {
   return body->moves || body->has_surface || !is_zero(&body->spin);
 }

@@ -38,7 +38,7 @@ static void check_viscosity_law(Reader *reader, const Setting *root) {
     refuse(reader, member(root, "porous"), "porous zones cannot go with a viscosity that varies");
   }
   for (int b = 0; b < spec->body_count && spec->viscosity_law.uses; b++) {
-    if (spec->bodies[b].deforms || spec->bodies[b].has_surface) {
+    if (!has_rigid_wall(&spec->bodies[b])) {
       refuse(reader, &member(root, "bodies")->items[b],
              "'deform' and 'surface' cannot go with a viscosity that varies");
     }

@@ -27,8 +27,7 @@ static void read_place(Reader *reader, const Setting *setting, Monitor *monitor)
   }
   names[count] = NULL;
   *monitor = places[as_choice(reader, setting, names)];
-  if (monitor->body >= 0 &&
-      (spec->bodies[monitor->body].deforms || spec->bodies[monitor->body].has_surface)) {
+  if (monitor->body >= 0 && !has_rigid_wall(&spec->bodies[monitor->body])) {
     refuse(reader, setting, "a monitor cannot go over a body with 'deform' or 'surface'");
   }
 }

@@ -43,7 +43,7 @@ static void read_wall_averages(Reader *reader, const Setting *setting) {
     refuse(reader, setting, "%s", field_fault(spec, FIELD_PRESSURE, MEAN));
   }
   for (int b = 0; b < spec->body_count && spec->output.wall_averages; b++) {
-    if (spec->bodies[b].deforms || spec->bodies[b].has_surface) {
+    if (!has_rigid_wall(&spec->bodies[b])) {
       refuse(reader, setting, "cannot go with the 'deform' or 'surface' of the body %s",
              spec->bodies[b].name);
     }

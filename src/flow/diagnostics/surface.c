@@ -33,8 +33,11 @@ static double *scalars_on_wall(const Domain *domain, Arena *arena, const Surface
     const double diffusivity = evaluate(&scalar->conductivity.program, at[0], at[1], t);
     const double given = solid ? values[scalar->solids[body].better ? WITHIN : ON_WALL][c]
                                : evaluate(&condition->value.program, at[0], at[1], t);
-    const double slope = roomy ? 2 * (values[NEAR][c] - given) - 0.5 * (values[FAR][c] - given)
-                               : (values[CLOSE][c] - given) / depth_of(CLOSE);
+    double rises[DEPTHS];
+    for (int depth = CLOSE; depth < DEPTHS; depth++) {
+      rises[depth] = values[depth][c] - given;
+    }
+    const double slope = wall_slope(rises, roomy);
     pair[0] = sloped ? given : values[ON_WALL][c];
     pair[1] = sloped
                   ? -diffusivity * slope / h
